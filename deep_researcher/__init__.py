@@ -1,0 +1,1 @@
+"""Long, cited research reports from a local model."""

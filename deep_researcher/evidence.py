@@ -1,0 +1,117 @@
+"""The records that a run's data passes through: document, passage, sentence with its quotes."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Literal
+
+BlockKind = Literal["prose", "code", "row"]
+
+REPORT_MARK = "<!-- deep-researcher report, format 1 -->"
+"""Stands in every report of ours, so that none is read back as a source."""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    source: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph, list item, code listing or table row.
+
+    For text formats `text` is an exact slice of the file, line breaks and inline markup included,
+    so that every quote can be found in it.
+    """
+
+    text: str
+    place: str = ""
+    """A page, slide or sheet and row, as a person would look for it: "p. 3"."""
+    heading: str = ""
+    lines: tuple[int, int] | None = None
+    kind: BlockKind = "prose"
+
+
+@dataclass(frozen=True)
+class Document:
+    source: str
+    """An absolute path or a URL."""
+    title: str
+    blocks: list[Block]
+    skipped: list[Skipped] = field(default_factory=list)
+    """Parts that could not be read, such as one corrupt page."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Neighbouring blocks of one kind and one place, with a blank line between them."""
+
+    source: str
+    locator: str
+    text: str
+    title: str = ""
+    heading: str = ""
+    position: int = 0
+    """Its order within the document."""
+    kind: BlockKind = "prose"
+    fetched: str = ""
+    """For a web page, the ISO date on which it was fetched."""
+
+    @property
+    def id(self) -> str:
+        key = f"{self.source}\0{self.locator}\0{self.text}".encode(errors="replace")
+        return hashlib.sha256(key).hexdigest()[:12]
+
+    @property
+    def context(self) -> str:
+        """The title and heading, which often name a subject that the text takes for granted."""
+        return ": ".join(dict.fromkeys(part for part in (self.title, self.heading) if part))
+
+    @property
+    def in_context(self) -> str:
+        return f"{self.context}. {self.text}" if self.context else self.text
+
+
+@dataclass(frozen=True)
+class Hit:
+    passage: Passage
+    score: float
+
+
+@dataclass(frozen=True)
+class Found:
+    """What one search of one source gave, best first."""
+
+    hits: list[Hit]
+    skipped: list[Skipped] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Citation:
+    source: str
+    locator: str
+    quote: str
+    """An exact slice of the passage's text."""
+    passage: str = ""
+    """The passage's id."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    kind: Literal["written", "quote"]
+    citations: list[Citation]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The checker's view of one sentence."""
+
+    text: str
+    verdict: Literal["supported", "contradicted", "unsupported"]
+    score: float
+    """From 0 to 1; higher is better supported."""
+    citations: list[Citation] = field(default_factory=list)
+    reason: str = ""
+    """Why it failed, in a few words that a person or a model can act on."""

@@ -1,0 +1,67 @@
+"""Sentence boundaries as offsets, so that every sentence is an exact slice of its text."""
+
+import re
+
+_ABBREVIATIONS = frozenset(
+    "mr mrs ms dr prof sr jr st mt ft gen col lt sgt capt rev hon gov sen rep vs cf al approx "
+    "e.g i.e viz ca c v bzw z.b mme".split()
+)
+_BEFORE_A_NUMBER = frozenset(
+    "no nos nr fig figs eq p pp vol ch sec art ref est jan feb mar apr jun jul aug sep sept oct "
+    "nov dec".split()
+)
+_OPENERS = frozenset("The This These That It In He She They However A An But We There".split())
+_BLOCK = re.compile(r"\S(?:.|\n(?![^\S\n]*\n))*")
+_NOTE = r"\[(?:\^?\d+|[a-z]|citation needed|note \d+)\]|:\d+(?:[–-]\d+)?(?=\s)"
+_END = re.compile(rf"""(?<![.!?])[.!?]+["”’')\]*_»]*(?:{_NOTE})*(?=\s)|[。！？؟।]+["”」』）]*""")
+_NEXT = re.compile(r"""\s*["“‘'(\[*_`«¿¡]*(\w*)""")
+_FINISHED = re.compile(rf"""[.!?。！？؟।]["”’')\]*_»」』）]*(?:{_NOTE}|:\d+)*$""")
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Start and end of each sentence. None crosses a blank line, and only space is left out."""
+    spans = []
+    for block in _BLOCK.finditer(text):
+        start = block.start()
+        ends = [m.end() for m in _END.finditer(text, *block.span()) if _is_end(text, m)]
+        for end in [*ends, block.end()]:
+            piece = text[start:end]
+            if stripped := piece.strip():
+                left = start + len(piece) - len(piece.lstrip())
+                spans.append((left, left + len(stripped)))
+            start = end
+    return spans
+
+
+def split_sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def is_finished(sentence: str) -> bool:
+    return bool(_FINISHED.search(sentence.rstrip()))
+
+
+def _is_end(text: str, mark: re.Match[str]) -> bool:
+    if mark[0][0] not in ".!?":
+        return True
+    ahead = _NEXT.match(text, mark.end())
+    following = ahead[1] if ahead else ""
+    # Technical prose opens sentences with code, which keeps its lower case.
+    opens_with_code = bool(ahead and "`" in ahead[0]) or "_" in following
+    if following[:1].islower() and not opens_with_code:
+        return False
+    if mark[0] != ".":
+        return True
+    before = re.split(r"""[\s("“\[]""", text[max(0, mark.start() - 20) : mark.start()])[-1]
+    if before.lower() in _ABBREVIATIONS and before not in ("C", "V"):
+        return False
+    if before.lower() in _BEFORE_A_NUMBER:
+        return not following[:1].isdigit()
+    if re.fullmatch(r"(?:[^\W\d_]\.)*[A-Z]|[ap]\.m|Inc|Ltd|Co|Corp|Bros", before):
+        return following in _OPENERS
+    line_start = text.rfind("\n", max(0, mark.start() - 12), mark.start()) + 1
+    return not (mark.start() - line_start < 12 and _is_list_number(text[line_start : mark.start()]))
+
+
+def _is_list_number(text: str) -> bool:
+    return bool(re.fullmatch(r"\s*\d{1,2}", text))
