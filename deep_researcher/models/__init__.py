@@ -1,0 +1,1 @@
+"""Chat models, encoders and the downloads that they need."""
