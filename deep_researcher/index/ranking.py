@@ -1,0 +1,63 @@
+"""One ranking from two: BM25 over words and cosine similarity over embeddings."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+
+from deep_researcher.evidence import Hit, Passage
+from deep_researcher.index import keywords
+from deep_researcher.protocols import Embedder
+from deep_researcher.text.words import one_line
+
+_KEYWORD_WEIGHT = 0.35
+
+
+def rank(query: str, passages: Sequence[Passage], embedder: Embedder, k: int) -> list[Hit]:
+    """The best `k` of passages held in memory. Only `candidates(k)` of them are embedded."""
+    passages = distinct(passages)
+    if k < 1 or not passages or not query.strip():
+        return []
+    by_words = _keyword_scores(query, passages)
+    chosen = sorted(range(len(passages)), key=lambda n: -by_words.get(n, 0.0))[: candidates(k)]
+    texts = [query, *(passages[n].in_context for n in chosen)]
+    vectors = embedder.embed([keywords.storable(text) for text in texts])
+    by_meaning = dict(zip(chosen, (vectors[1:] @ vectors[0]).tolist(), strict=True))
+    return [Hit(passages[n], score) for n, score in fuse(by_words, by_meaning)[:k]]
+
+
+def candidates(k: int) -> int:
+    """How many of the best keyword matches are worth the time that embedding takes."""
+    return max(32, k + k // 4)
+
+
+def fuse(by_words: Mapping[int, float], by_meaning: Mapping[int, float]) -> list[tuple[int, float]]:
+    """Everything in `by_meaning`, best first, scored from 0 to 1.
+
+    Scores are mixed, not ranks: a rank by meaning would depend on how much happens to be embedded.
+    """
+    best = max(by_words.values(), default=0.0) or 1.0
+    scores = {
+        key: _KEYWORD_WEIGHT * by_words.get(key, 0.0) / best
+        + (1 - _KEYWORD_WEIGHT) * min(1.0, max(0.0, similarity))
+        for key, similarity in by_meaning.items()
+    }
+    return sorted(scores.items(), key=lambda item: (-item[1], item[0]))
+
+
+def distinct(passages: Iterable[Passage]) -> list[Passage]:
+    """The first of each set of passages that say the same thing."""
+    first: dict[str, Passage] = {}
+    for passage in passages:
+        first.setdefault(one_line(passage.text), passage)
+    return list(first.values())
+
+
+def _keyword_scores(query: str, passages: Sequence[Passage]) -> dict[int, float]:
+    if not (expression := keywords.match_expression(query)):
+        return {}
+    rows = ((n, keywords.fold(p.context), keywords.fold(p.text)) for n, p in enumerate(passages))
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(keywords.CREATE)
+        db.executemany(keywords.INSERT, rows)
+        found = f"SELECT rowid, {keywords.SCORE} FROM words WHERE words MATCH ?"
+        return dict(db.execute(found, [expression]))

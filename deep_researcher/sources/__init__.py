@@ -1,0 +1,1 @@
+"""Where passages come from: files, archives, the web and LangChain objects."""
