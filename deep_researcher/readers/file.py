@@ -1,0 +1,68 @@
+"""What every reader is given."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from deep_researcher.errors import ReadError
+
+if TYPE_CHECKING:
+    from deep_researcher.settings import Settings
+
+MB = 1_000_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_file_mb: int = 500
+    max_unpacked_mb: int = 1000
+    max_pages: int = 10_000
+    pdf_passwords: tuple[str, ...] = field(default=(), repr=False)
+
+    @classmethod
+    def of(cls, settings: Settings) -> Limits:
+        return cls(
+            settings.max_file_mb,
+            settings.max_unpacked_mb,
+            settings.max_pages,
+            settings.pdf_passwords,
+        )
+
+    def check_size(self, size: int) -> None:
+        if size > self.max_file_mb * MB:
+            raise ReadError(
+                f"the file is larger than the limit of {self.max_file_mb} MB; "
+                "raise max_file_mb or split it"
+            )
+
+    def check_unpacked(self, size: int) -> None:
+        if size > self.max_unpacked_mb * MB:
+            raise ReadError(
+                f"the file unpacks to more than the limit of {self.max_unpacked_mb} MB; "
+                "raise max_unpacked_mb or split it"
+            )
+
+
+@dataclass(frozen=True)
+class File:
+    data: bytes
+    source: str
+    limits: Limits
+    charset: str = ""
+    """The encoding that a server declared."""
+
+
+class OwnReport(ReadError):
+    """One of our reports, which would otherwise be cited as evidence for itself."""
+
+    def __init__(
+        self, message: str = "it is a Deep Researcher report; research its sources instead"
+    ) -> None:
+        super().__init__(message)
+
+
+def refuse_own(*makers: str | None) -> None:
+    """Our exports name us as their author, creator or generator."""
+    if any(maker and maker.strip().lower() == "deep-researcher" for maker in makers):
+        raise OwnReport

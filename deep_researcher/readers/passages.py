@@ -1,0 +1,121 @@
+"""A document's blocks, packed and cut into passages of a size that suits ranking."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from deep_researcher.evidence import Block, Document, Passage
+from deep_researcher.readers.apparatus import is_apparatus_heading, is_entry, reads_as_prose
+from deep_researcher.text.sentences import sentence_spans
+from deep_researcher.text.words import word_count
+
+MIN_WORDS = 40
+MAX_WORDS = 220
+MAX_CHARACTERS = 2400
+_JOINED_WORDS = 120
+
+_LINE = re.compile(r"[^\n]*\S")
+_TOKEN = re.compile(r"\S{1,200}")
+
+
+def split_passages(document: Document) -> list[Passage]:
+    source, title = document.source, document.title
+    return [
+        Passage(
+            source,
+            _locator(group[0], group[-1]),
+            "\n\n".join([block.text for block in group]),
+            title,
+            group[0].heading,
+            position,
+            group[0].kind,
+        )
+        for position, group in enumerate(_groups(document.blocks))
+    ]
+
+
+def _groups(blocks: list[Block]) -> Iterator[list[Block]]:
+    group: list[Block] = []
+    words = characters = 0
+    for block, size in _evidence(blocks):
+        alone = size >= MIN_WORDS and block.kind == "prose"
+        if group and (
+            alone
+            or words + size > _JOINED_WORDS
+            or characters + len(block.text) > MAX_CHARACTERS
+            or block.heading != group[0].heading
+            or block.kind != group[0].kind
+            or block.place != group[0].place
+        ):
+            yield group
+            group, words, characters = [], 0, 0
+        if alone:
+            yield [block]
+        else:
+            group.append(block)
+            words += size
+            characters += len(block.text) + 2
+    if group:
+        yield group
+
+
+def _evidence(blocks: list[Block]) -> Iterator[tuple[Block, int]]:
+    """The blocks that could support a claim, none too long, each with its length in words."""
+    heading, listed = "", False
+    for block in blocks:
+        text = block.text
+        if block.heading != heading:
+            heading, listed = block.heading, is_apparatus_heading(block.heading)
+        if not (size := _size(text)):
+            continue
+        if block.kind == "prose" and (is_entry(text) or (listed and not reads_as_prose(text))):
+            continue
+        if size <= MAX_WORDS and len(text) <= MAX_CHARACTERS:
+            yield block, size
+        else:
+            yield from ((piece, _size(piece.text)) for piece in _cut(block, size))
+
+
+def _size(text: str) -> int:
+    return len(text.split()) if text.isascii() else word_count(text)
+
+
+def _cut(block: Block, size: int) -> Iterator[Block]:
+    """Pieces of about equal length, so that no stub is left over."""
+    text = block.text
+    target = size / -(-size // (MAX_WORDS - MIN_WORDS))
+    ranges: list[list[int]] = []
+    words = 0
+    for start, end, length in _units(text, block.kind == "code"):
+        fits = ranges and words + length <= MAX_WORDS and end - ranges[-1][0] <= MAX_CHARACTERS
+        if fits and words < target:
+            ranges[-1][1] = end
+            words += length
+        else:
+            ranges.append([start, end])
+            words = length
+    line, counted = block.lines[0] if block.lines else 0, 0
+    for start, end in ranges:
+        line, counted = line + text.count("\n", counted, start), start
+        lines = (line, line + text.count("\n", start, end)) if block.lines else None
+        yield replace(block, text=text[start:end], lines=lines)
+
+
+def _units(text: str, code: bool) -> Iterator[tuple[int, int, int]]:
+    """Sentences or lines, with their lengths. One that is too long comes word by word."""
+    lines = (line.span() for line in _LINE.finditer(text))
+    for start, end in lines if code else sentence_spans(text):
+        if end - start <= MAX_CHARACTERS and (size := _size(text[start:end])) <= MAX_WORDS:
+            yield start, end, size + 1 - text[start:end].isascii()
+        else:
+            for token in _TOKEN.finditer(text, start, end):
+                yield *token.span(), _size(token[0]) + 1 - token[0].isascii()
+
+
+def _locator(first: Block, last: Block) -> str:
+    if first.place:
+        return first.place
+    if first.lines and last.lines:
+        start, end = first.lines[0], last.lines[1]
+        return f"line {start}" if start == end else f"lines {start}-{end}"
+    return first.heading

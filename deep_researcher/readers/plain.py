@@ -1,0 +1,77 @@
+"""Plain text, and what the readers of marked-up text share with it."""
+
+import re
+from collections.abc import Iterator
+
+from deep_researcher.evidence import REPORT_MARK, Block, BlockKind, Document
+from deep_researcher.readers.apparatus import is_apparatus_heading
+from deep_researcher.readers.decoding import decode
+from deep_researcher.readers.file import File, OwnReport
+
+_GAP = re.compile(r"(\n(?:[^\S\n]*\n)+)")
+_BULLET = r"[^\S\n]*(?:[-*+•]|\(?(?:\d{1,3}|[a-z#])[.)]|\[\d{1,3}\])[^\S\n]"
+_ITEM = re.compile(rf"\n(?={_BULLET})")
+_STARTS_ITEM = re.compile(_BULLET)
+_UNDERLINED = re.compile(r"(?:[=-]{3,}\n)?(.{1,120})\n(?:={3,}|-{3,})[^\S\n]*(?:\n|\Z)")
+_HASHED = re.compile(r"#{1,6} +(.{1,120})(?:\n|\Z)")
+_WHOLE_LINE = re.compile(r"""(?<=[.!?"”。])\n(?=[^\sa-z])""")
+
+
+def text_of(file: File) -> str:
+    text = decode(file.data, file.charset)
+    if REPORT_MARK in text and any(line.strip() == REPORT_MARK for line in text.split("\n")):
+        raise OwnReport
+    return text
+
+
+def paragraphs(text: str, line: int = 1) -> Iterator[tuple[str, int, int]]:
+    """Each run of lines that are not blank, with its first and last line number."""
+    parts = iter(_GAP.split(f"\n\n{text}\n\n"))
+    next(parts)
+    line -= 2
+    for gap, part in zip(parts, parts, strict=True):
+        first = line + gap.count("\n")
+        line = first + part.count("\n")
+        if part:
+            yield part, first, line
+
+
+def add_prose(blocks: list[Block], text: str, first: int, last: int, heading: str) -> None:
+    """Add a paragraph, or each item of a list."""
+    if first == last or not _ITEM.search(text):
+        blocks.append(Block(text.strip(), "", heading, (first, last)))
+        return
+    items = _ITEM.split(text)
+    # A wrapped line may start with a dash or a number without being an item.
+    if len(items) == 2 and not (_STARTS_ITEM.match(text) or items[0].endswith((":", "."))):
+        items = [text]
+    add_pieces(blocks, items, first, heading)
+
+
+def add_pieces(
+    blocks: list[Block], pieces: list[str], line: int, heading: str, kind: BlockKind = "prose"
+) -> None:
+    """Add stretches of text that follow each other, each from the start of a line."""
+    for piece in pieces:
+        last = line + piece.count("\n")
+        blocks.append(Block(piece.strip(), "", heading, (line, last), kind))
+        line = last + 1
+
+
+def read_text(file: File) -> Document:
+    blocks: list[Block] = []
+    title = heading = ""
+    for text, first, last in paragraphs(text_of(file)):
+        if match := _UNDERLINED.match(text) or _HASHED.match(text):
+            heading = match[1].strip()
+            title = title or ("" if blocks else heading)
+            text, first = text[match.end() :], first + match[0].count("\n")
+        elif is_apparatus_heading(top := text.partition("\n")[0]):
+            heading, text, first = top.strip(), text[len(top) + 1 :], first + 1
+        if not text:
+            continue
+        if len(text) > 200 * (last - first + 1):  # not wrapped, so each line is a paragraph
+            add_pieces(blocks, _WHOLE_LINE.split(text), first, heading)
+        else:
+            add_prose(blocks, text, first, last, heading)
+    return Document(file.source, title, blocks)
