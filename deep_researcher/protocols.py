@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
-from deep_researcher.evidence import Found
+from deep_researcher.evidence import Found, Passage
 
 if TYPE_CHECKING:
     import numpy as np
@@ -112,6 +112,19 @@ class Source(Protocol):
         """At most `k` passages. Raises `SearchError` when the search itself failed."""
 
 
+class Archive(Protocol):
+    """What a run keeps beside its checkpoints."""
+
+    def keep(self, passages: Sequence[Passage]) -> None: ...
+
+    def passage(self, passage_id: str) -> Passage: ...
+
+    def log(self, step: int, events: Sequence[Mapping[str, Any]]) -> None:
+        """Replaces what an interrupted try at the same step logged."""
+
+    def events(self, step: int) -> list[dict[str, Any]]: ...
+
+
 @dataclass(frozen=True)
 class Progress:
     """Something to show while the user waits. With a `total`, it is one tick of a bar."""
@@ -122,6 +135,8 @@ class Progress:
     unit: Literal["", "bytes", "files"] = ""
     warning: bool = False
     """A warning is also kept in the run's record."""
+    prose: bool = False
+    """The message is a paragraph that has just passed its check."""
 
 
 class Notify(Protocol):

@@ -1,0 +1,1 @@
+"""The research loop as a LangGraph graph, one module for each node."""

@@ -1,0 +1,1 @@
+"""Prompts: rendered from templates, fitted to the context, sent and accounted for."""

@@ -1,0 +1,135 @@
+"""The chat model as the nodes use it: by template name, within the context, on the record."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from deep_researcher.errors import OutOfTime
+from deep_researcher.journal import Journal
+from deep_researcher.prompting.templates import Templates
+from deep_researcher.protocols import ChatModel, ChatReply, ChatRequest
+from deep_researcher.state import Usage
+
+Shape = TypeVar("Shape", bound=BaseModel)
+_TOKENS_PER_MESSAGE = 8
+
+
+@dataclass(frozen=True)
+class Prompt:
+    template: str
+    values: Mapping[str, Any]
+    max_tokens: int
+    shrink: str = ""
+    """The name of a list in `values` that may lose items from its end to fit the context."""
+    temperature: float = 0.0
+    repeat_penalty: float = 1.0
+    stop: Sequence[str] = field(default_factory=tuple)
+
+
+class Assistant:
+    def __init__(self, model: ChatModel, templates: Templates, journal: Journal) -> None:
+        self._model = model
+        self._templates = templates
+        self._journal = journal
+
+    @property
+    def slots(self) -> int:
+        return self._model.slots
+
+    def write(self, prompts: Sequence[Prompt]) -> Iterator[ChatReply]:
+        """The replies in order, written side by side where the model has slots for that."""
+        if not prompts:
+            return
+        started = time.monotonic()
+        finished = [started]
+
+        def send(prompt: Prompt) -> ChatReply:
+            try:
+                return self._send(prompt)
+            finally:
+                finished.append(time.monotonic())
+
+        pool = ThreadPoolExecutor(self.slots, thread_name_prefix="model")
+        try:
+            yield from pool.map(send, prompts)
+        finally:
+            # Not waiting lets Ctrl-C through; closing the model then ends the calls in flight.
+            pool.shutdown(wait=False, cancel_futures=True)
+            self._journal.spend(Usage(model_seconds=max(finished) - started))
+
+    def fill(self, prompt: Prompt, shape: type[Shape]) -> Shape | None:
+        """A validated reply, or `None` and a warning after two tries: the caller falls back."""
+        for temperature in (prompt.temperature, 0.4):
+            started = time.monotonic()
+            reply = self._send(replace(prompt, temperature=temperature), shape.model_json_schema())
+            self._journal.spend(Usage(model_seconds=time.monotonic() - started))
+            try:
+                if not reply.cut_off:
+                    return shape.model_validate_json(_unfenced(reply.text))
+                self._journal.note("invalid", template=prompt.template, reason="cut off")
+            except ValidationError as error:
+                reason = error.errors()[0]["msg"]
+                self._journal.note("invalid", template=prompt.template, reason=reason)
+        self._journal.warn(
+            f"The model gave no valid JSON for the {prompt.template} step in two tries, "
+            "so a fallback derived by code was used."
+        )
+        return None
+
+    def _send(self, prompt: Prompt, schema: Mapping[str, Any] | None = None) -> ChatReply:
+        if self._journal.out_of_time:
+            raise OutOfTime("the deadline has passed")
+        request = self._fitted(prompt)
+        if request is None:
+            self._journal.warn(
+                f"A {prompt.template} prompt was not sent, as it does not fit the model's context "
+                f"of {self._model.context_tokens} tokens. Raise context_tokens."
+            )
+            return ChatReply("", cut_off=True)
+        reply = self._model.complete(replace(request, schema=schema))
+        self._journal.spend(Usage(1, reply.prompt_tokens, reply.completion_tokens))
+        self._journal.note(
+            "call",
+            template=prompt.template,
+            messages=[asdict(message) for message in request.messages],
+            reply=reply.text,
+            cut_off=reply.cut_off,
+            prompt_tokens=reply.prompt_tokens,
+            completion_tokens=reply.completion_tokens,
+        )
+        return reply
+
+    def _fitted(self, prompt: Prompt) -> ChatRequest | None:
+        values = dict(prompt.values)
+        while True:
+            messages = self._templates.messages(prompt.template, **values)
+            size = sum(estimate_tokens(m.content) + _TOKENS_PER_MESSAGE for m in messages)
+            if size + prompt.max_tokens <= self._model.context_tokens:
+                return ChatRequest(
+                    messages,
+                    prompt.max_tokens,
+                    temperature=prompt.temperature,
+                    repeat_penalty=prompt.repeat_penalty,
+                    stop=prompt.stop,
+                    deadline=self._journal.deadline,
+                )
+            if len(values.get(prompt.shrink, ())) <= 1:
+                return None
+            values[prompt.shrink] = values[prompt.shrink][:-1]
+
+
+def estimate_tokens(text: str) -> int:
+    """Errs on the high side: a small vocabulary spends a token on each digit and foreign byte."""
+    words = re.findall(r"[A-Za-z]+", text)
+    rest = re.sub(r"[A-Za-z ]", "", text)
+    return sum(1 + len(word) // 6 for word in words) + len(rest.encode(errors="replace"))
+
+
+def _unfenced(text: str) -> str:
+    fenced = re.fullmatch(r"\s*```\w*\s*(.*?)\s*```\s*", text, re.S)
+    return fenced[1] if fenced else text

@@ -1,0 +1,177 @@
+"""The state that the graph passes from node to node.
+
+Checkpoints name these classes and their fields. Add fields with defaults; never rename or move one.
+Passage text lives in the run's archive, by id, so that checkpoints stay small.
+"""
+
+import operator
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, TypeVar
+
+from deep_researcher.evidence import Citation, Sentence, Skipped
+
+T = TypeVar("T")
+Status = Literal["running", "complete", "partial", "no_evidence", "paused", "rejected", "failed"]
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    origin: Literal["topic", "part", "user", "model", "lead"] = "topic"
+    """The whole topic, one part of it, a reviewer's addition, or something that the run raised."""
+
+    @property
+    def asked_by_user(self) -> bool:
+        return self.origin in ("topic", "part", "user")
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    rationale: str = ""
+    question: str = ""
+    """The text of the question that it serves."""
+
+
+@dataclass(frozen=True)
+class Kept:
+    passage: str
+    score: float
+    """From 0 to 1: how much the passage matters to the topic."""
+    question: str = ""
+    answer: str = ""
+    """The words in it that seem to answer the question, if any do."""
+    via: str = ""
+    """The id of the passage whose lead led here."""
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    loop: int
+    query: str
+    source: str
+    question: str = ""
+    kept: list[Kept] = field(default_factory=list)
+    """Only passages that are new to the run, or that now score higher."""
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class SourceRef:
+    source: str
+    title: str = ""
+    fetched: str = ""
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    sentences: list[Sentence]
+    question: str = ""
+    listing: Citation | None = None
+    """A code example that follows the paragraph in its source."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(sentence.text for sentence in self.sentences)
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    paragraphs: list[Paragraph]
+
+
+@dataclass(frozen=True)
+class Conflict:
+    first: Citation
+    second: Citation
+
+
+@dataclass(frozen=True)
+class Usage:
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    seconds: float = 0.0
+    model_seconds: float = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.prompt_tokens + other.prompt_tokens,
+            self.completion_tokens + other.completion_tokens,
+            round(self.seconds + other.seconds, 3),
+            round(self.model_seconds + other.model_seconds, 3),
+        )
+
+
+def add_new(old: list[T], new: list[T]) -> list[T]:
+    return list(dict.fromkeys([*old, *new]))
+
+
+@dataclass
+class SummaryState:
+    """Everything that a run knows after a node."""
+
+    research_topic: str = ""
+    search_query: str = ""
+    """The first of `queries`, or the last query to run when none is waiting."""
+    rationale: str = ""
+    web_research_results: Annotated[list[SearchResult], operator.add] = field(default_factory=list)
+    sources_gathered: Annotated[list[SourceRef], add_new] = field(default_factory=list)
+    research_loop_count: int = 0
+    running_summary: str = ""
+    """The checked prose so far. It grows and is never rewritten."""
+    knowledge_gap: str = ""
+
+    questions: list[Question] = field(default_factory=list)
+    queries: list[Query] = field(default_factory=list)
+    """What the next loop will search for."""
+    evidence: list[Kept] = field(default_factory=list)
+    """Each kept passage once, best first."""
+    open_questions: list[str] = field(default_factory=list)
+    preferences: list[str] = field(default_factory=list)
+    """The user's own wishes for how the report is written."""
+    stop_reason: str = ""
+
+    paragraphs: list[Paragraph] = field(default_factory=list)
+    """In the order of writing. `finalize` arranges them into `sections`."""
+    spent: Annotated[list[str], add_new] = field(default_factory=list)
+    """Ids of source sentences that the writer has had, so that none is offered twice."""
+    conflicts: Annotated[list[Conflict], add_new] = field(default_factory=list)
+    drafted: Annotated[int, operator.add] = 0
+    failed: Annotated[int, operator.add] = 0
+    repaired: Annotated[int, operator.add] = 0
+    summary: list[Sentence] = field(default_factory=list)
+    sections: list[Section] = field(default_factory=list)
+    report: str = ""
+    """The finished Markdown."""
+
+    status: Status = "running"
+    step: int = 0
+    node: str = ""
+    skipped: Annotated[list[Skipped], add_new] = field(default_factory=list)
+    warnings: Annotated[list[str], add_new] = field(default_factory=list)
+    usage: Annotated[Usage, operator.add] = field(default_factory=Usage)
+
+    @property
+    def searched(self) -> list[str]:
+        return list(dict.fromkeys(result.query for result in self.web_research_results))
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        """What is published, in reading order."""
+        body = [p for section in self.sections for p in section.paragraphs] or self.paragraphs
+        quoted = [c for conflict in self.conflicts for c in (conflict.first, conflict.second)]
+        return [
+            *self.summary,
+            *(sentence for paragraph in body for sentence in paragraph.sentences),
+            *(Sentence(" ".join(c.quote.split()), "quote", [c]) for c in dict.fromkeys(quoted)),
+        ]
+
+
+STORED_TYPES = (
+    *(Question, Query, Kept, SearchResult, SourceRef, Paragraph, Section, Conflict, Usage),
+    *(Citation, Sentence, Skipped, SummaryState),
+)
+"""The only classes that a checkpoint may bring to life."""

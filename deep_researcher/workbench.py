@@ -1,0 +1,27 @@
+"""The collaborators that a run's nodes are given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from deep_researcher.journal import Journal
+from deep_researcher.prompting.assistant import Assistant
+from deep_researcher.prompting.templates import Templates
+from deep_researcher.protocols import AnswerFinder, Archive, Embedder, Entailer, Reranker, Source
+from deep_researcher.settings import Settings
+
+
+@dataclass(frozen=True)
+class Workbench:
+    run_id: str
+    settings: Settings
+    """`settings.model` names the model that was taken."""
+    sources: Sequence[Source]
+    assistant: Assistant | None
+    """`None` under `--model none`."""
+    embedder: Embedder
+    reranker: Reranker | None
+    answer_finder: AnswerFinder | None
+    entailer: Entailer
+    templates: Templates
+    archive: Archive
+    journal: Journal
