@@ -40,15 +40,18 @@ def storable(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
+def query_words(query: str) -> list[str]:
+    """Its words, folded, less stop words unless it has no others."""
+    spaced = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in _unaccented(query))
+    words = list(dict.fromkeys(_UNSPACED_RUN.sub(r" \1 ", spaced).split()))
+    return [word for word in words if word not in STOP_WORDS or _shouted(word, query)] or words
+
+
 def match_expression(query: str) -> str:
     """Any of the query's words, each quoted so that none is FTS5 syntax. Empty if it has none."""
-    text = _unaccented(query)
-    spaced = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in text)
-    words = _UNSPACED_RUN.sub(r" \1 ", spaced).split()
-    kept = [word for word in words if word not in STOP_WORDS or _shouted(word, query)] or words
-    terms = [term for word in kept for term in _terms(word)]
+    terms = [term for word in query_words(query) for term in _terms(word)]
     # The tokenizer splits `work_mem` and `3.11`; as phrases they outrank their scattered parts.
-    terms += _COMPOUND.findall(_UNSPACED_RUN.sub(" ", text))
+    terms += _COMPOUND.findall(_UNSPACED_RUN.sub(" ", _unaccented(query)))
     return " OR ".join(f'"{term}"' for term in list(dict.fromkeys(terms))[:_MOST_TERMS])
 
 

@@ -1,0 +1,30 @@
+"""Embeddings of passages that are in no index, kept for as long as their source is open."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deep_researcher.protocols import Embedder
+
+_MOST_VECTORS = 20_000
+
+
+class RememberingEmbedder:
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._vectors: dict[str, NDArray[np.float32]] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def name(self) -> str:
+        return self._embedder.name
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        with self._lock:
+            if len(self._vectors) > _MOST_VECTORS:
+                self._vectors.clear()
+            if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+                self._vectors.update(zip(new, self._embedder.embed(new), strict=True))
+            return np.array([self._vectors[text] for text in texts], np.float32)

@@ -1,0 +1,92 @@
+"""One search: keywords name the candidates, and only those are embedded."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from sqlite3 import Connection
+
+from deep_researcher.errors import StoreError
+from deep_researcher.evidence import Hit, Passage
+from deep_researcher.index import catalog, keywords, vectors
+from deep_researcher.index.database import SHIFT, Database
+from deep_researcher.index.ranking import candidates, fuse
+from deep_researcher.protocols import Embedder, Notify, Progress
+from deep_researcher.text.words import one_line
+
+_KEYWORD_DEPTH = 2000
+_SMALL = 300
+"""A collection of up to this many passages is embedded whole, in a few seconds."""
+_MEDIUM = 3000
+"""Up to this many, a search that finds too little by keyword embeds `_SMALL` more."""
+
+
+def search(
+    database: Database, embedder: Embedder, notify: Notify, query: str, roots: Sequence[str], k: int
+) -> list[Hit]:
+    with database.reading() as db:
+        if not (files := catalog.scope(db, roots)):
+            return []
+        wanted = embedder.embed([keywords.storable(query)])[0]
+        by_words = _keyword_scores(db, query, files, max(_KEYWORD_DEPTH, 4 * k))
+        by_meaning = vectors.compare(db, embedder.name, files, wanted)
+        chosen = dict(islice(_distinct(db, by_words), candidates(k)))
+        for n in islice(_others(files, chosen, by_meaning), _allowance(files, len(chosen), k)):
+            chosen[n] = catalog.passage(db, n)
+        missing = {n: passage for n, passage in chosen.items() if n not in by_meaning}
+        fresh = _embed(db, embedder, missing, len(vectors.pack(wanted)))
+        by_meaning.update(zip(fresh, vectors.similarities(fresh.values(), wanted), strict=True))
+        scores = dict(fuse(by_words, by_meaning))
+        hits = [Hit(passage, scores[n]) for n, passage in islice(_distinct(db, scores), k)]
+    try:
+        if fresh:
+            with database.writing() as db:
+                vectors.save(db, embedder.name, missing, fresh)
+    except StoreError as error:
+        notify(Progress(f"Embeddings were not cached: {error}", warning=True))
+    return hits
+
+
+def _keyword_scores(db: Connection, query: str, files: Iterable[int], n: int) -> dict[int, float]:
+    if not (expression := keywords.match_expression(query)):
+        return {}
+    best = (
+        f"SELECT rowid, {keywords.SCORE} AS score FROM words WHERE words MATCH ? "
+        f"AND rowid >> {SHIFT} IN (SELECT value FROM json_each(?)) ORDER BY score DESC LIMIT ?"
+    )
+    return dict(db.execute(best, (expression, json.dumps(list(files)), n)))
+
+
+def _distinct(db: Connection, ids: Iterable[int]) -> Iterator[tuple[int, Passage]]:
+    seen = set()
+    for n in ids:
+        passage = catalog.passage(db, n)
+        if (text := one_line(passage.text)) not in seen:
+            seen.add(text)
+            yield n, passage
+
+
+def _allowance(files: Mapping[int, int], matches: int, k: int) -> int:
+    """How many passages to embed beyond the best keyword matches."""
+    total = sum(files.values())
+    return _SMALL if total <= _SMALL or (total <= _MEDIUM and matches < k) else 0
+
+
+def _others(files: Mapping[int, int], *taken: Mapping[int, object]) -> Iterator[int]:
+    """Passages not yet taken, each file's opening first, as that tells most about it."""
+    for position in range(max(files.values())):
+        for file, count in files.items():
+            n = (file << SHIFT) + position
+            if position < count and not any(n in ids for ids in taken):
+                yield n
+
+
+def _embed(
+    db: Connection, embedder: Embedder, passages: Mapping[int, Passage], size: int
+) -> dict[int, bytes]:
+    packed = {
+        passage.in_context: vectors.by_content(db, embedder.name, passage, size) or b""
+        for passage in passages.values()
+    }
+    if texts := [text for text, vector in packed.items() if not vector]:
+        packed.update(zip(texts, map(vectors.pack, embedder.embed(texts)), strict=True))
+    return {n: packed[passage.in_context] for n, passage in passages.items()}
