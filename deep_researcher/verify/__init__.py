@@ -1,0 +1,1 @@
+"""Does a source say what a sentence says?"""

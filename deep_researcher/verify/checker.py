@@ -1,0 +1,174 @@
+"""Checks a sentence against its sources, with an entailment model and rules."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from deep_researcher.evidence import Citation, Passage, Verdict
+from deep_researcher.protocols import Entailer, Entailment
+from deep_researcher.text.markup import plain
+from deep_researcher.verify import links, rules
+from deep_researcher.verify.clauses import clauses
+from deep_researcher.verify.language import likely_languages
+from deep_researcher.verify.lines import (
+    Line,
+    Search,
+    in_order,
+    passage_lines,
+    premise,
+    quote_lines,
+    terms,
+)
+
+_NEUTRAL_RULES = (rules.wrong_figure, rules.wrong_name)
+_RULES = (
+    *_NEUTRAL_RULES,
+    rules.flipped_negation,
+    rules.swapped_roles,
+    rules.dropped_hedge,
+    links.invented_link,
+    rules.moved_figure,
+)
+_ENTAILED = 0.5
+_CLAUSE_ENTAILED = 0.2
+"""Lower, because a clause that has lost its subject is harder to recognise."""
+_CONTRADICTED = 0.7
+_SAME_SUBJECT = 0.4
+_STRICT_OVERLAP = 0.9
+_FOREIGN_NEGATION = re.compile(
+    r"\b(?:nicht|kein\w*|nie|pas|jamais|aucun\w*|no|nunca|non|não|niet|geen|inte|ikke|değil|tidak|"
+    r"не|нет|لا|لم|לא)\b|[不没沒未非無无않]|ない|なかった|ません",
+    re.I,
+)
+
+
+@dataclass
+class _Case:
+    """One claim on its way through the checks."""
+
+    text: str
+    claim: str
+    search: Search
+    lines: list[Line]
+    verdict: Verdict | None = None
+    whole: Entailment = field(default_factory=lambda: Entailment(0.0, 0.0))
+    parts: dict[str, float] = field(default_factory=dict)
+    """How well each doubtful clause is entailed."""
+
+    def faults(self) -> list[str]:
+        return [reason for rule in _RULES if (reason := rule(self.claim, self.lines))]
+
+    def citations(self) -> list[Citation]:
+        return [line.citation for line in in_order(self.lines)]
+
+
+class Checker:
+    def __init__(self, entailer: Entailer, *, languages: str = "en") -> None:
+        self._entailer = entailer
+        self._languages = {code.strip().lower() for code in languages.split(",")}
+
+    def knows(self, text: str) -> bool:
+        """If not, only figures, names and wording are checked."""
+        return "*" in self._languages or bool(self._languages & likely_languages(text))
+
+    def check(self, claim: str, passages: Sequence[Passage]) -> Verdict:
+        return self.check_all([(claim, passages)])[0]
+
+    def check_all(self, items: Sequence[tuple[str, Sequence[Passage]]]) -> list[Verdict]:
+        return self._decide([self._open(claim, passage_lines(found)) for claim, found in items])
+
+    def check_quotes(self, claim: str, quotes: Sequence[Citation], context: str = "") -> Verdict:
+        """`quotes` are source sentences in their order; `context` is their title and heading."""
+        return self._decide([self._open(claim, quote_lines(quotes, context))])[0]
+
+    def _open(self, text: str, lines: list[Line]) -> _Case:
+        """Settles what needs no model."""
+        claim = plain(text)
+        search = Search(claim, lines)
+        case = _Case(text, claim, search, search.fewest())
+        if same := next((line for line in lines if _bare(line.text) == _bare(claim) != ""), None):
+            case.verdict = Verdict(text, "supported", 1.0, [same.citation])
+        elif not case.lines:
+            case.verdict = Verdict(text, "unsupported", 0.0, reason="no source speaks of this")
+        elif not (self.knows(claim) and self.knows(" ".join(line.text for line in case.lines))):
+            case.verdict = _by_wording(case)
+        return case
+
+    def _decide(self, cases: list[_Case]) -> list[Verdict]:
+        pending = [case for case in cases if case.verdict is None]
+        for case, result in zip(
+            pending, self._judge([(c.lines, c.claim) for c in pending]), strict=True
+        ):
+            case.whole = result
+        self._widen([case for case in pending if case.whole.entails < _ENTAILED])
+        self._judge_clauses([case for case in pending if case.whole.entails >= _ENTAILED])
+        return [case.verdict or _weigh(case) for case in cases]
+
+    def _widen(self, cases: list[_Case]) -> None:
+        wider = [(case, case.search.widened(case.lines)) for case in cases]
+        wider = [(case, lines) for case, lines in wider if len(lines) > len(case.lines)]
+        results = self._judge([(lines, case.claim) for case, lines in wider])
+        for (case, lines), result in zip(wider, results, strict=True):
+            if result.entails > case.whole.entails:
+                case.lines, case.whole = lines, result
+
+    def _judge_clauses(self, cases: list[_Case]) -> None:
+        """A model that has seen most of a sentence confirmed tends to wave the rest through."""
+        asked = [(case, clause) for case in cases for clause in _doubtful_clauses(case)]
+        results = self._judge([(case.lines, clause) for case, clause in asked])
+        for (case, clause), result in zip(asked, results, strict=True):
+            case.parts[clause] = result.entails
+
+    def _judge(self, asked: Sequence[tuple[Sequence[Line], str]]) -> list[Entailment]:
+        pairs = [(premise(lines), claim) for lines, claim in asked]
+        return self._entailer.judge(pairs) if pairs else []
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[`\"“”]", "", text).replace("’", "'").rstrip(".。 ").casefold()
+
+
+def _doubtful_clauses(case: _Case) -> list[str]:
+    parts = clauses(case.claim)
+    if len(parts) < 2:
+        return []
+    held = [line.terms | terms(line.context) for line in case.lines]
+    return [part for part in parts if not any(terms(part) <= known for known in held)]
+
+
+def _weigh(case: _Case) -> Verdict:
+    faults, coverage = case.faults(), case.search.coverage(case.lines)
+    weakest = min(case.parts, key=case.parts.__getitem__, default="")
+    reason = faults[0] if faults else ""
+    verdict: Literal["supported", "contradicted", "unsupported"] = "unsupported"
+    if case.whole.contradicts >= _CONTRADICTED and coverage >= _SAME_SUBJECT:
+        verdict, reason = "contradicted", reason or "the source says otherwise"
+    elif case.whole.entails < _ENTAILED:
+        reason = reason or "the source does not say this"
+    elif weakest and case.parts[weakest] < _CLAUSE_ENTAILED:
+        reason = reason or f'the source does not say "{weakest.rstrip(".")}"'
+    elif not reason:
+        verdict = "supported"
+    entails = min([case.whole.entails, *case.parts.values()])
+    odds = math.log((entails + 1e-4) / (1 - entails + 1e-4))
+    strength = 1 / (1 + math.exp(-(0.4 * odds + 4 * (coverage - 0.6) - 0.5 * len(faults))))
+    score = (strength + (verdict == "supported")) / 2
+    near = verdict != "unsupported" or coverage >= _SAME_SUBJECT
+    return Verdict(case.text, verdict, score, case.citations() if near else [], reason)
+
+
+def _by_wording(case: _Case) -> Verdict:
+    """With no model to read it, a claim must keep to the words of one source sentence."""
+    case.lines = case.lines[:1]
+    coverage = case.search.coverage(case.lines)
+    reasons = [rule(case.claim, case.lines) for rule in _NEUTRAL_RULES]
+    if len({len(_FOREIGN_NEGATION.findall(t)) for t in (case.claim, case.lines[0].text)}) > 1:
+        reasons.append("its negation differs from the source's")
+    if coverage < _STRICT_OVERLAP:
+        reasons.append("its wording is not the source's, in a language that the checker can't read")
+    if reason := next(filter(None, reasons), ""):
+        near = case.citations() if coverage >= _SAME_SUBJECT else []
+        return Verdict(case.text, "unsupported", coverage * 0.45, near, reason)
+    return Verdict(case.text, "supported", coverage * 0.75, case.citations())

@@ -1,0 +1,26 @@
+"""The parts of a sentence that can each be true or false."""
+
+import re
+
+from deep_researcher.text.words import stems
+
+_BREAK = re.compile(
+    r"[;:] |\s[-–—]\s|—"
+    r"|,? (?:but|while|whereas|although|though|because|after|before|as well as) "
+    r"|, (?:and|yet|so|which|who|where|when|with|as|including) "
+    r"| and (?=(?:also |then |later )?(?:\w+ed|was|is|were|are|has|had|have|it|he|she|they)\b)"
+    r"|, (?=[a-z]{3,}(?:ing|ed) )"
+)
+_FEWEST_TERMS = 3
+
+
+def clauses(sentence: str) -> list[str]:
+    """A part too short to stand alone stays with its neighbour."""
+    parts, start = [], 0
+    for mark in _BREAK.finditer(sentence):
+        before, after = sentence[start : mark.start()], sentence[mark.end() :]
+        enclosed = before.count("(") > before.count(")") or before.count("`") % 2
+        if not enclosed and min(len(stems(before)), len(stems(after))) >= _FEWEST_TERMS:
+            parts.append(before)
+            start = mark.end()
+    return [*parts, sentence[start:]]

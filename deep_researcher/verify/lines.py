@@ -1,0 +1,160 @@
+"""Source sentences, and the choice of the few that bear on a claim."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from deep_researcher.evidence import Citation, Passage
+from deep_researcher.text.markup import plain
+from deep_researcher.text.sentences import is_finished, sentence_spans
+from deep_researcher.text.words import CJK, stems
+from deep_researcher.verify.figures import figures
+from deep_researcher.verify.names import names
+
+_POINTS_BACK = re.compile(
+    r"^(?:[^,]{0,40}, )?(?:he|she|it|they|his|her|its|their|this|these|that|those|such|both|the "
+    r"(?:latter|former))\b|^(?:as a result|consequently|therefore|thus|hence|in response|then)\b",
+    re.I,
+)
+_MOST_LINES = 4
+_LONGEST_LINE = 900
+_WIDE_CHARACTERS = 800
+
+
+@dataclass(eq=False)
+class Line:
+    citation: Citation
+    text: str
+    """The quote as the model reads it."""
+    context: str
+    order: int
+    previous: "Line | None"
+    terms: set[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.terms = terms(self.text)
+
+    @property
+    def antecedent(self) -> "Line | None":
+        return self.previous if points_back(self.text) else None
+
+
+def points_back(sentence: str) -> bool:
+    return bool(_POINTS_BACK.search(sentence))
+
+
+def terms(text: str) -> set[str]:
+    """Content words, figures by their value, and pairs of CJK characters."""
+    found = {stem for stem in stems(text) if not stem.isdigit()}
+    found.update(re.findall(f"(?=([{CJK}]{{2}}))", text))
+    for figure in figures(text):
+        if not figure.idiomatic:
+            found -= stems(figure.text.split()[0])
+            found.add(figure.value)
+    return found
+
+
+def passage_lines(passages: Sequence[Passage]) -> list[Line]:
+    lines: list[Line] = []
+    for passage in dict.fromkeys(passages):
+        previous, identity = None, passage.id
+        for quote in _pieces(passage):
+            citation = Citation(passage.source, passage.locator, quote, identity)
+            text = " ".join(quote.split()) if passage.kind == "code" else plain(quote)
+            lines.append(Line(citation, text, passage.context, len(lines), previous))
+            previous = lines[-1] if passage.kind == "prose" else None
+    return lines
+
+
+def quote_lines(quotes: Sequence[Citation], context: str) -> list[Line]:
+    lines: list[Line] = []
+    for quote in dict.fromkeys(quotes):
+        follows = lines and lines[-1].citation.source == quote.source
+        previous = lines[-1] if follows else None
+        lines.append(Line(quote, plain(quote.quote), context, len(lines), previous))
+    return lines
+
+
+def _pieces(passage: Passage) -> Iterable[str]:
+    """Sentences, or whole rows and listings, cut only where the model could not read them."""
+    if passage.kind == "prose":
+        wholes = [passage.text[start:end] for start, end in sentence_spans(passage.text)]
+    else:
+        wholes = re.split(r"\n\s*\n", passage.text)
+    for whole in wholes:
+        for piece in re.findall(
+            rf"(?s)\S.{{0,{_LONGEST_LINE}}}(?=\s|$)|\S{{1,{_LONGEST_LINE}}}", whole
+        ):
+            yield piece.rstrip()
+
+
+def premise(lines: Sequence[Line]) -> str:
+    parts, context = [], ""
+    for line in in_order(lines):
+        if line.context and line.context != context:
+            parts.append(context := line.context)
+        parts.append(line.text)
+    return " ".join(part if is_finished(part) else f"{part}." for part in parts)
+
+
+def in_order(lines: Iterable[Line]) -> list[Line]:
+    return sorted(set(lines), key=lambda line: line.order)
+
+
+class Search:
+    """Weighs a claim's terms by how rare they are among the lines; names and figures count more."""
+
+    def __init__(self, claim: str, lines: Sequence[Line]) -> None:
+        self._lines = lines
+        own = terms(claim)
+        counts = Counter(term for line in lines for term in line.terms & own)
+        self._exact = terms(" ".join(names(claim))) | {f.value for f in figures(claim)}
+        self._weights = {
+            term: math.log(2 + len(lines) / (1 + counts[term]))
+            * (1.5 if term in self._exact else 1)
+            for term in own
+        }
+
+    def coverage(self, lines: Sequence[Line]) -> float:
+        known = terms(premise(lines))
+        return self._weight(known) / self._weight(self._weights) if self._weights else 0.0
+
+    def fewest(self, wanted: set[str] | None = None) -> list[Line]:
+        """Lines that between them hold the claim's terms, the most telling first."""
+        left = set(self._weights) if wanted is None else wanted & set(self._weights)
+        chosen: list[Line] = []
+        while self._lines and len(chosen) < _MOST_LINES:
+            best = max(self._lines, key=lambda line: self._gain(line, left, chosen))
+            new = best.terms & left
+            needed = len(new) > 1 or new & self._exact or _adjoins(best, chosen, pointing=True)
+            if not new or (chosen and not needed):
+                break
+            chosen.append(best)
+            left -= new | terms(best.context)
+        return chosen
+
+    def widened(self, chosen: Sequence[Line]) -> list[Line]:
+        """With the antecedents and the next best lines, for a claim in words of its own."""
+        wide = list(chosen)
+        ranked = sorted(self._lines, key=lambda line: -self._gain(line, set(self._weights), chosen))
+        related = [line for line in ranked[: len(chosen) + 2] if self._weight(line.terms)]
+        for line in [*filter(None, (line.antecedent for line in chosen)), *related]:
+            if line not in wide and len(premise([*wide, line])) <= _WIDE_CHARACTERS:
+                wide.append(line)
+        return wide
+
+    def _gain(self, line: Line, left: set[str], chosen: Sequence[Line]) -> float:
+        gain = self._weight(line.terms & left) * (1.3 if _adjoins(line, chosen) else 1)
+        # Ties go to the line that is more about the claim, then to the shorter.
+        return gain and gain + 0.1 * self._weight(line.terms) - 0.002 * len(line.terms)
+
+    def _weight(self, found: Iterable[str]) -> float:
+        return math.fsum(self._weights.get(term, 0.0) for term in found)
+
+
+def _adjoins(line: Line, chosen: Sequence[Line], pointing: bool = False) -> bool:
+    if pointing:
+        return any(line is other.antecedent for other in chosen)
+    return any(line is other.previous or other is line.previous for other in chosen)

@@ -1,0 +1,91 @@
+"""Links of cause and time between two statements. Each half can be true while the link is not."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from deep_researcher.verify.figures import figures
+from deep_researcher.verify.lines import Line, points_back, terms
+
+_CAUSE_FOLLOWS = (
+    r"because(?: of)?|due to|owing to|thanks to|as a (?:result|consequence) of|in response to|"
+    r"(?:caused|triggered|prompted|sparked|driven|brought about) by|(?:result|stem)\w* from"
+)
+_EFFECT_FOLLOWS = (
+    r"caus(?:ed|ing)|(?<!the )(?<!of )causes|(?:led|leads?|leading) to|result(?:ed|s|ing) in|"
+    r"(?:trigger|prompt|spark)(?:ed|ing)|contribut(?:ed|es|ing) to|as a result|consequently|"
+    r"therefore|thereby|thus|hence|(?<=, )so(?! far)|which is why|(?<=, )forcing"
+)
+_CAUSAL = re.compile(rf"\b(?:({_CAUSE_FOLLOWS})|{_EFFECT_FOLLOWS})\b", re.I)
+_HINTS_AT_CAUSE = re.compile(
+    r"\b(?:caus\w+|reasons?|result\w*|effects?|affect\w*|impact\w*|consequen\w+|respon[sd]\w+|"
+    r"since|so|as (?:the|it|they|a)|through|by \w+ing|if|when|whenever|after|following|mak(?:es?|ing)|"
+    r"made|forc(?:ed|es|ing)|creat\w+|produc(?:e[sd]?|ing)|induc\w+|dr[io]v\w+|allow\w*|enabl\w+|"
+    r"bring\w*|brought|mean[st]|attribut\w+|blam\w+|retaliat\w+|in order|why|trigger\w*|promot\w+|"
+    r"(?:increas|reduc|rais|lower|prevent|generat|provok|spurr?|kill|lead)(?:e?s|ed|ing)|led|"
+    r"(?:died?|suffer\w*) (?:of|from)|factors?|explain\w*)\b|, [a-z]+ing\b",
+    re.I,
+)
+_TEMPORAL = re.compile(r"\b(?:after|before|during|following|when|until|at the same time)\b", re.I)
+_HINTS_AT_TIME = re.compile(r"\b(?:then|later|earlier|next|meanwhile|subsequent\w*|prior)\b", re.I)
+
+
+@dataclass(frozen=True)
+class _Link:
+    word: str
+    cause: set[str]
+    effect: set[str]
+
+
+def invented_link(claim: str, lines: Sequence[Line]) -> str:
+    for link in _links(claim, _CAUSAL):
+        if _is_reversed(link, lines):
+            return f'it reverses cause and effect at "{link.word}"'
+        if not any(_backs(line, link, _CAUSAL, _HINTS_AT_CAUSE) for line in lines):
+            return f'the source does not give the causal link "{link.word}"'
+    for link in _links(claim, _TEMPORAL):
+        first, second = (_closest(side, lines) for side in (link.cause, link.effect))
+        dated = all(any(f.is_year for f in figures(line.text)) for line in (first, second))
+        if first is second or dated or second is first.antecedent or first is second.antecedent:
+            continue
+        if not any(_backs(line, link, _TEMPORAL, _CAUSAL, _HINTS_AT_TIME) for line in lines):
+            return f'the source does not link the two statements with "{link.word}"'
+    return ""
+
+
+def _links(text: str, pattern: re.Pattern[str]) -> Iterator[_Link]:
+    for mark in pattern.finditer(text):
+        before, after = text[: mark.start()], text[mark.end() :]
+        if mark.lastindex == 1 or pattern is _TEMPORAL:
+            if not terms(before):  # "Because of this, that"
+                after, _, before = after.partition(", ")
+            before, after = after, before
+        cause, effect = terms(before), terms(after)
+        yield _Link(mark[0].lower(), cause - effect, effect - cause)
+
+
+def _backs(line: Line, link: _Link, *cues: re.Pattern[str]) -> bool:
+    """Whether the line has such a link and speaks of both sides, or points back at one."""
+    if not any(cue.search(line.text) for cue in cues):
+        return False
+    known = line.terms | terms(line.context)
+    if line.previous and (points_back(line.text) or _opens_with(line, cues)):
+        known |= line.previous.terms
+    return all(side & known for side in (link.cause, link.effect) if side)
+
+
+def _opens_with(line: Line, cues: Sequence[re.Pattern[str]]) -> bool:
+    """As in "The move led to", where a short subject stands for the sentence before."""
+    marks = filter(None, (cue.search(line.text) for cue in cues))
+    return any(len(terms(line.text[: mark.start()])) < 2 and mark.start() < 25 for mark in marks)
+
+
+def _is_reversed(link: _Link, lines: Sequence[Line]) -> bool:
+    stated = [other for line in lines for other in _links(line.text, _CAUSAL)]
+    if any(link.cause & other.cause and link.effect & other.effect for other in stated):
+        return False
+    return any(link.cause & other.effect and link.effect & other.cause for other in stated)
+
+
+def _closest(side: set[str], lines: Sequence[Line]) -> Line:
+    return max(lines, key=lambda line: len(side & line.terms))

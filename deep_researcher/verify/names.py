@@ -1,0 +1,94 @@
+"""Proper names and code identifiers, and the other ways in which a source may write them."""
+
+import re
+import unicodedata
+
+from deep_researcher.text.words import STOP_WORDS
+
+_TOKEN = re.compile(r"`[^`]+`|(?:[A-Z]\.){2,}|[^\W\d]\w*")
+_MONTHS = "january february march april may june july august september october november december"
+MONTHS = {month[:n]: month for month in _MONTHS.split() for n in (3, 4, len(month))}
+_TITLES = frozenset("mr mrs ms dr prof sir st president professor".split())
+_ALIASES = [
+    set(group.split())
+    for group in (
+        "us usa america american americans",
+        "uk britain british",
+        "ussr soviet soviets",
+        "netherlands dutch holland",
+        "france french",
+        "spain spanish",
+        "denmark danish",
+        "norway norwegian",
+        "poland polish",
+        "finland finnish",
+        "ireland irish",
+        "wales welsh",
+        "scotland scottish scots",
+        "switzerland swiss",
+        "jew jews jewish",
+    )
+]
+
+
+def names(text: str) -> list[str]:
+    """A capital at the start of a sentence makes a name only with a second sign."""
+    tokens = list(_TOKEN.finditer(text))
+    found = []
+    for token in tokens:
+        word = token[0]
+        coded = word[0] == "`" or "_" in word.strip("_") or any(map(str.isupper, word[1:]))
+        opens = not re.search(
+            r"[\w,;)%’'`–-][\s(]*$", text[max(0, token.start() - 4) : token.start()]
+        )
+        common = len(word) < 2 or word.lower() in STOP_WORDS or word.lower() in _TITLES
+        named = not opens or text.startswith(("'s", "’s"), token.end())
+        if coded or (word[0].isupper() and named and not common):
+            found.append(word.strip("`"))
+    return list(dict.fromkeys(found))
+
+
+def missing_names(claim: str, source: str) -> list[str]:
+    folded = _fold(source)
+    known = set(re.findall(r"\w+", folded)) | set(_acronyms(source))
+    known |= {MONTHS[word] for word in known if word in MONTHS}
+    known |= {month for n, month in enumerate(_MONTHS.split(), 1) if f"-{n:02}-" in source}
+    known |= {alias for group in _ALIASES if group & known for alias in group}
+    shortened = {
+        word for short, run in _acronyms(claim).items() if short in known for word in run.split()
+    }
+    return [name for name in names(claim) if not (name in shortened or _has(name, known, folded))]
+
+
+def _has(name: str, known: set[str], source: str) -> bool:
+    word = _fold(name)
+    if word in known or word.removesuffix("s") in known or MONTHS.get(word) in known:
+        return True
+    if not word.isalpha():
+        return re.sub(r"\W", "", word) in re.sub(r"\W", "", source)
+    # Scripts without spaces leave a Latin name glued to its neighbours.
+    glued = re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", source)
+    return bool(glued) or not _forms(word).isdisjoint(set().union(*map(_forms, known)))
+
+
+def _forms(word: str) -> set[str]:
+    """Brazil and Brazilian share a form; Iran and Iraq, or Austria and Australia, do not."""
+    endings = "s es n ns an ans ian ians i is ese ish ern ic al ed ing e a o y ia en".split()
+    cut = {word.removesuffix(ending) for ending in endings}
+    return {word, *(form for form in cut if len(form) > 3)}
+
+
+def _acronyms(text: str) -> dict[str, str]:
+    found = {}
+    for run in re.findall(r"[A-Z]\w+(?:[ -](?:(?:of|the|and|for) )*[A-Z]\w+)+", text):
+        parts = re.findall(r"[A-Z]\w+", run)[:10]
+        for start in range(len(parts)):
+            for end in range(start + 2, len(parts) + 1):
+                found["".join(p[0] for p in parts[start:end]).lower()] = " ".join(parts[start:end])
+    return found
+
+
+def _fold(text: str) -> str:
+    text = re.sub(r"\b(?:[A-Z]\.){2,}", lambda match: match[0].replace(".", ""), text)
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
