@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,12 @@ if TYPE_CHECKING:
     from deep_researcher.settings import Settings
 
 MB = 1_000_000
+LOCKED = "it is locked with a password; save a copy without one"
+_PLACEHOLDER = re.compile(
+    r"^\W*(?:untitled|anonymous|unknown|title|(?:word )?document|(?:powerpoint )?presentation|slide)?"
+    r"[\W\d]*$|^(?:microsoft|adobe) \w+ (?:-|pdf$)|\.(?:docx?|pdf|dvi|tex|indd|qxd|rtf|pptx?)$",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -66,3 +73,9 @@ def refuse_own(*makers: str | None) -> None:
     """Our exports name us as their author, creator or generator."""
     if any(maker and maker.strip().lower() == "deep-researcher" for maker in makers):
         raise OwnReport
+
+
+def real_title(title: str | None) -> str:
+    """A title from a file's properties, unless a program put it there."""
+    title = " ".join((title or "").split())
+    return "" if _PLACEHOLDER.search(title) else title

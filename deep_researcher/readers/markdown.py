@@ -30,12 +30,12 @@ _LISTED = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 
 
 def read(file: File) -> Document:
-    title, blocks = parse(text_of(file))
+    title, _, blocks = parse(text_of(file))
     return Document(file.source, title, blocks)
 
 
-def parse(text: str, heading: str = "") -> tuple[str, list[Block]]:
-    """The title and the blocks."""
+def parse(text: str, heading: str = "") -> tuple[str, str, list[Block]]:
+    """The title, the last heading and the blocks."""
     blocks: list[Block] = []
     title, start = "", 0
     if front := _FRONT_MATTER.match(text):
@@ -59,7 +59,7 @@ def parse(text: str, heading: str = "") -> tuple[str, list[Block]]:
         line += match[0].count("\n")
         start = match.end()
     _add_body(blocks, text[start:], line, heading)
-    return title, blocks
+    return title, heading, blocks
 
 
 def _add_body(blocks: list[Block], text: str, line: int, heading: str) -> None:

@@ -1,12 +1,138 @@
-"""PDF, page by page."""
+"""PDF, page by page, so that one bad page costs only itself."""
+
+import base64
+import io
+import re
+import threading
+import zlib
+from contextlib import closing
 
 import pypdfium2 as pdfium
+from pypdfium2 import raw
 
-from deep_researcher.evidence import Block, Document
-from deep_researcher.readers.file import File
+from deep_researcher.errors import ReadError
+from deep_researcher.evidence import Document, Skipped
+from deep_researcher.readers import ocr
+from deep_researcher.readers.file import File, real_title, refuse_own
+from deep_researcher.readers.pdf_blocks import blocks_of
+from deep_researcher.readers.pdf_layout import in_reading_order, without_margins
+from deep_researcher.readers.pdf_lines import Line, lines_of
+
+# PDFium must never be entered by two threads at once, even for different documents.
+_PDFIUM = threading.Lock()
+_DAMAGED = "the page is damaged; download or export the file again"
+_UNMAPPED = re.compile("[\ue000-\uf8ff\ufffd\x80-\x9f]")
+_STAMP_CHARACTERS = 80
+"""A scan may carry this much real text, such as a page number or a scanner's stamp."""
 
 
 def read(file: File) -> Document:
-    with pdfium.PdfDocument(file.data) as pdf:
-        texts = [" ".join(page.get_textpage().get_text_range().split()) for page in pdf]
-    return Document(file.source, "", [Block(t, f"p. {n}") for n, t in enumerate(texts, 1) if t])
+    pages: dict[int, list[Line]] = {}
+    failed: dict[str, list[int]] = {}
+    with _PDFIUM, closing(_open(file)) as pdf:
+        if (count := len(pdf)) > file.limits.max_pages:
+            raise ReadError(
+                f"it has {count:,} pages, more than the limit of {file.limits.max_pages:,}; "
+                "raise max_pages or split it"
+            )
+        refuse_own(*(_metadata(pdf, key) for key in ("Author", "Creator", "Producer")))
+        title = real_title(_metadata(pdf, "Title"))
+        for index in range(count):
+            pages[index + 1], problem = _page(pdf, index)
+            if problem:
+                failed.setdefault(problem, []).append(index + 1)
+    shown_title, blocks = blocks_of(without_margins(pages))
+    if failed and not blocks:
+        raise ReadError(max(failed, key=lambda reason: len(failed[reason])))
+    skipped = [Skipped(file.source, f"{_ranges(n)}: {reason}") for reason, n in failed.items()]
+    return Document(file.source, title or shown_title, blocks, skipped)
+
+
+def _open(file: File) -> pdfium.PdfDocument:
+    for password in (None, *file.limits.pdf_passwords):
+        try:
+            return pdfium.PdfDocument(file.data, password=password)
+        except pdfium.PdfiumError as error:
+            if error.err_code == raw.FPDF_ERR_SECURITY:
+                raise ReadError(
+                    "it is locked by a rights-management scheme; export an unlocked copy"
+                ) from None
+            # PDFium keeps its last error, so an earlier file's may be the one reported.
+            if error.err_code != raw.FPDF_ERR_PASSWORD or b"/Encrypt" not in file.data:
+                raise ReadError(
+                    "the PDF is damaged or cut short; download or export it again"
+                ) from None
+    tried = "none of the passwords opens it" if file.limits.pdf_passwords else "it needs a password"
+    raise ReadError(f"{tried}; add its password to pdf_passwords (DEEP_RESEARCHER_PDF_PASSWORDS)")
+
+
+def _metadata(pdf: pdfium.PdfDocument, key: str) -> str:
+    try:
+        return str(pdf.get_metadata_value(key))
+    except UnicodeDecodeError:
+        return ""
+
+
+def _page(pdf: pdfium.PdfDocument, index: int) -> tuple[list[Line], str]:
+    """The page's lines, and why some or all of it could not be read."""
+    lines: list[Line] = []
+    try:
+        with closing(pdf[index]) as page:
+            lines = lines_of(page)
+            text = "".join(line.text for line in lines)
+            if len(_UNMAPPED.findall(text)) > len(text) / 3:
+                lines = []
+                lines = ocr.read_page(page, "a page whose fonts do not map to text")
+            elif len(text) < _STAMP_CHARACTERS and _is_picture(page, bool(text)):
+                lines = ocr.read_page(page, "a scan with no text layer")
+            elif not text and _content_is_damaged(pdf, index):
+                return [], _DAMAGED
+    except pdfium.PdfiumError:
+        return [], _DAMAGED
+    except ReadError as error:
+        return in_reading_order(lines), str(error)
+    return in_reading_order(lines), ""
+
+
+def _is_picture(page: pdfium.PdfPage, has_text: bool) -> bool:
+    """A scan, or text that was turned into outlines."""
+    covered, paths = 0.0, 0
+    for item in page.get_objects():
+        paths += item.type == raw.FPDF_PAGEOBJ_PATH
+        if item.type == raw.FPDF_PAGEOBJ_IMAGE:
+            left, bottom, right, top = item.get_bounds()
+            covered += (right - left) * (top - bottom)
+    width, height = page.get_size()
+    return bool(covered > 0.7 * width * height if has_text else covered or paths > 50)
+
+
+def _content_is_damaged(pdf: pdfium.PdfDocument, index: int) -> bool:
+    """PDFium shows a page whose content it cannot decode as a blank one, so look at its bytes."""
+    with closing(pdfium.PdfDocument.new()) as copy:
+        copy.import_pages(pdf, [index])
+        copy.save(saved := io.BytesIO())
+    data = saved.getvalue()
+    reference = re.search(rb"/Contents\s*\[?\s*(\d+) 0 R", data)
+    pattern = rb"(?s)\s%s 0 obj(.*?)stream\r?\n(.*?)endstream"
+    if not (stream := reference and re.search(pattern % reference[1], data)):
+        return False
+    content = stream[2]
+    try:
+        if b"ASCII85Decode" in stream[1]:
+            content = base64.a85decode(content.strip().removesuffix(b"~>"))
+        if b"FlateDecode" in stream[1] and content.strip():
+            content = zlib.decompressobj().decompress(content, 4096)
+    except (zlib.error, ValueError):
+        return True
+    return not content.isascii()
+
+
+def _ranges(numbers: list[int]) -> str:
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    listed = ", ".join(str(a) if a == b else f"{a}-{b}" for a, b in runs)
+    return f"p. {listed}" if len(numbers) == 1 else f"pp. {listed}"

@@ -1,0 +1,49 @@
+"""CSV and its kin, whatever the separator."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from deep_researcher.evidence import Document, Skipped
+from deep_researcher.readers.file import File
+from deep_researcher.readers.plain import text_of
+from deep_researcher.readers.tables import sheet_blocks
+
+_SEPARATORS = "\t;,|"
+_DECLARED = re.compile(r'"?sep=(.)"?\n', re.I)
+
+
+def read(file: File) -> Document:
+    text = text_of(file).replace("\0", "")
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    if declared := _DECLARED.match(text):  # Excel's own hint, which it does not show as a row
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda mark: _regularity(text[:100_000], mark))
+    rows = list(_rows(text, separator))
+    skipped = []
+    if rows and rows[-1] and "\n" in rows[-1][-1] and text.count('"') % 2:
+        # An unclosed quote has swallowed every later row, so read those line by line.
+        reason = f"row {len(rows)}: a quote is never closed, so its cells may be wrong; close it"
+        skipped.append(Skipped(file.source, reason))
+        swallowed = rows[-1][-1].split("\n")
+        rest = [next(_rows(line, separator), []) for line in swallowed]
+        rows[-1:] = [rows[-1][:-1] + rest[0], *rest[1:]]
+    return Document(file.source, "", list(sheet_blocks(enumerate(rows, 1))), skipped)
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+
+
+def _regularity(sample: str, separator: str) -> tuple[int, int]:
+    """How many rows this separator splits alike. `csv.Sniffer` is misled by titles and decimals."""
+    rows = [row for row in islice(_rows(sample, separator), 200) if len(row) > 1]
+    widths = Counter(map(len, rows))
+    width = max(widths, key=lambda width: (widths[width], width), default=0)
+    # Rows may leave out their empty last cells, so those no wider than the first count too.
+    fitting = sum(len(row) <= len(rows[0]) for row in rows)
+    return max(widths[width], fitting), -sum(cell.count('"') for row in rows for cell in row)
