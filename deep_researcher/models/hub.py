@@ -83,6 +83,14 @@ def list_files(repo: str, *, offline: bool) -> list[str]:
         return [file.rfilename for file in model_info(repo, timeout=30).siblings or ()]
 
 
+def check_available(repo: str, filename: str) -> None:
+    """Asks the hub whether it would give a file, without downloading it."""
+    with _online(repo, filename, offline=False):
+        from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+        get_hf_file_metadata(hf_hub_url(repo, filename), timeout=30)
+
+
 def _folder(repo: str) -> Path:
     from huggingface_hub import constants
 

@@ -1,0 +1,90 @@
+"""Chat models. A back end that is not used is not imported."""
+
+from __future__ import annotations
+
+import importlib
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from deep_researcher.errors import ResearchError
+from deep_researcher.models.chat.calls import Backend, Chat
+from deep_researcher.models.chat.spec import Spec, check_spec
+from deep_researcher.protocols import Notify, Progress, silent
+from deep_researcher.settings import Settings
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+__all__ = ["Chat", "Finding", "check_spec", "describe", "from_langchain", "open_chat"]
+
+_MODULES = {"ollama": "ollama", "openai": "openai", "hf": "embedded", "file": "embedded"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    ok: bool
+    message: str
+    """When not ok, it ends with the cure."""
+
+
+def open_chat(settings: Settings, notify: Notify = silent) -> Chat | None:
+    """None only for the model "none". An embedded model loads at its first request."""
+    spec = _choose(settings, notify, ask_hub=True)
+    if spec.kind == "none":
+        return None
+    backend = _open(spec, settings, notify)
+    if not settings.model:
+        notify(Progress(f"Using {backend.name}; --model chooses another"))
+    return Chat(backend, settings.call_timeout, notify)
+
+
+def from_langchain(model: BaseChatModel, settings: Settings, notify: Notify = silent) -> Chat:
+    """Its name is `langchain:...`, which no `--model` can select again."""
+    from deep_researcher.models.chat.langchain import LangChainBackend
+
+    return Chat(LangChainBackend(model, settings), settings.call_timeout, notify)
+
+
+def describe(settings: Settings) -> list[Finding]:
+    """What a run would use and whether it is ready. Downloads nothing and sends no prompt."""
+    findings: list[Finding] = []
+
+    def note(progress: Progress, /) -> None:
+        findings.append(Finding(True, progress.message))
+
+    try:
+        spec = _choose(settings, note, ask_hub=False)
+        if spec.kind == "none":
+            return [Finding(True, "no chat model: a run gives a brief of quotes")]
+        backend = _open(spec, settings, note)
+        backend.close()
+    except ResearchError as error:
+        return [*findings, Finding(False, str(error))]
+    if _MODULES[spec.kind] != "embedded":
+        return [*findings, Finding(True, f"{backend.name}: its server answers")]
+    return [*findings, _embedded_finding(spec, settings)]
+
+
+def _embedded_finding(spec: Spec, settings: Settings) -> Finding:
+    from deep_researcher.models.chat.embedded import is_downloaded
+
+    if is_downloaded(spec):
+        return Finding(True, f"{spec} is on this machine and runs on the embedded llama.cpp")
+    if settings.offline:
+        return Finding(False, f"{spec} is not downloaded yet; run once without --offline")
+    return Finding(True, f"{spec} is not downloaded yet; the first run fetches it")
+
+
+def _choose(settings: Settings, notify: Notify, *, ask_hub: bool) -> Spec:
+    if (spec := check_spec(settings)).kind != "default":
+        return spec
+    from deep_researcher.models.chat import default
+
+    served = default.from_server(settings, notify)
+    return served or default.embedded(settings, notify, ask_hub=ask_hub)
+
+
+def _open(spec: Spec, settings: Settings, notify: Notify) -> Backend:
+    module = importlib.import_module(f"{__name__}.{_MODULES[spec.kind]}")
+    backend: Backend = module.open_backend(spec, settings, notify)
+    return backend

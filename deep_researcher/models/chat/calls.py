@@ -1,0 +1,153 @@
+"""What every chat model shares: retries, deadlines, cancelling, and no reasoning in a reply."""
+
+from __future__ import annotations
+
+import contextlib
+import socket
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextvars import ContextVar, copy_context
+from dataclasses import replace
+from typing import Protocol, TypeVar
+
+from deep_researcher.errors import ModelError, OutOfTime
+from deep_researcher.models.chat.thinking import strip_thinking
+from deep_researcher.protocols import ChatReply, ChatRequest, Notify, Progress
+
+T = TypeVar("T")
+
+PAUSES = (0.5, 1.5, 4.0)
+TICK = 0.05
+# Servers differ in their defaults, which changes how much a model copies, so none is relied on.
+SAMPLING = {"top_k": 40, "top_p": 0.95, "min_p": 0.0, "repeat_last_n": 64, "seed": 1}
+
+
+class Transient(ModelError):
+    """A failure that may pass if the request is sent again."""
+
+
+class Attempt:
+    """One try at a request. Abandoning it hangs up, which makes a server stop generating."""
+
+    def __init__(self) -> None:
+        self.abandoned = False
+        self._sockets: list[socket.socket] = []
+
+    def watch(self, connection: socket.socket) -> None:
+        self._sockets.append(connection)
+        if self.abandoned:
+            self.abandon()
+
+    def abandon(self) -> None:
+        self.abandoned = True
+        for connection in self._sockets:
+            with contextlib.suppress(OSError):  # It is closed already.
+                connection.shutdown(socket.SHUT_RDWR)
+
+
+current_attempt: ContextVar[Attempt] = ContextVar("attempt")
+
+
+def bounded(work: Callable[[], T], check: Callable[[], None]) -> T:
+    """Runs `work` aside, so that Ctrl-C or an error from `check` ends the wait for it at once."""
+    attempt = Attempt()
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        current_attempt.set(attempt)
+        try:
+            outcome.set_result(work())
+        except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread
+            outcome.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    try:
+        while not wait([outcome], TICK).done:
+            check()
+        return outcome.result()
+    finally:
+        attempt.abandon()
+
+
+class Backend(Protocol):
+    """One way to reach a model. It translates its errors to `ModelError` or `Transient`."""
+
+    name: str
+    slots: int
+    context_tokens: int
+
+    def load(self) -> None:
+        """Whatever must happen before a request, and does not count against its time."""
+
+    def send(self, request: ChatRequest) -> ChatReply: ...
+
+    def close(self) -> None: ...
+
+
+class Chat:
+    """The `ChatModel` over any back end."""
+
+    def __init__(
+        self, backend: Backend, timeout: float, notify: Notify, pauses: tuple[float, ...] = PAUSES
+    ) -> None:
+        self._backend = backend
+        self._timeout = timeout
+        self._notify = notify
+        self._pauses = pauses
+        self._closed = threading.Event()
+
+    @property
+    def name(self) -> str:
+        return self._backend.name
+
+    @property
+    def slots(self) -> int:
+        return self._backend.slots
+
+    @property
+    def context_tokens(self) -> int:
+        return self._backend.context_tokens
+
+    def load(self, deadline: float | None = None) -> None:
+        """Downloads and loads an embedded model now rather than at the first request."""
+        self._check(deadline)
+        bounded(self._backend.load, lambda: self._check(deadline))
+
+    def complete(self, request: ChatRequest) -> ChatReply:
+        self.load(request.deadline)
+        limit = time.monotonic() + self._timeout
+
+        def check() -> None:
+            self._check(request.deadline)
+            if time.monotonic() >= limit:
+                raise ModelError(
+                    f"{self.name} did not finish a reply in {self._timeout:g} s; "
+                    "raise call_timeout, or choose a smaller model"
+                )
+
+        pauses = list(self._pauses)
+        while True:
+            try:
+                reply = bounded(lambda: self._backend.send(request), check)
+                return replace(reply, text=strip_thinking(reply.text))
+            except Transient as error:
+                check()
+                if not pauses:
+                    raise ModelError(f"after {len(self._pauses) + 1} tries, {error}") from error
+                self._notify(Progress(f"Trying again: {str(error).rpartition('; ')[0]}"))
+            resume = time.monotonic() + pauses.pop(0)
+            while time.monotonic() < resume:
+                self._closed.wait(TICK)
+                check()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._backend.close()
+
+    def _check(self, deadline: float | None) -> None:
+        if self._closed.is_set():
+            raise ModelError(f"{self.name} was closed; open it again to use it")
+        if deadline is not None and time.monotonic() >= deadline:
+            raise OutOfTime(f"the deadline passed while waiting for {self.name}")

@@ -1,0 +1,100 @@
+"""llama.cpp in a child process.
+
+In our own process it would print, could not be stopped while it reads a prompt, and would take
+the run down with it on a bad file or a lack of memory.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import secrets
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import weakref
+from pathlib import Path
+
+import httpx
+
+from deep_researcher.errors import ModelError
+from deep_researcher.models.chat import wire
+
+_LONGEST_SOCKET_PATH = 100
+_LOG_TAIL_BYTES = 4000
+
+
+class Engine:
+    def __init__(self) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="deep-researcher-"))
+        with (self._folder / "log").open("wb") as log:
+            self._process = subprocess.Popen(
+                # -P keeps this folder's modules from shadowing the libraries of the same name.
+                [sys.executable, "-P", str(Path(__file__).with_name("engine_main.py"))],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+            )
+        self.stop = weakref.finalize(self, _stop, self._process, self._folder)
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def serve(self, path: Path, context: int, slots: int, threads: int | None) -> httpx.Client:
+        """Returns once the model is loaded."""
+        socket = str(self._folder / "engine.sock")
+        private = sys.platform != "win32" and len(socket.encode()) < _LONGEST_SOCKET_PATH
+        key = secrets.token_hex(16)
+        options = {
+            "path": str(path),
+            "folder": str(self._folder),
+            "host": socket if private else "127.0.0.1",
+            "key": key,
+            "context": context,
+            "slots": slots,
+            "threads": threads,
+        }
+        assert self._process.stdin and self._process.stdout
+        answer = b""
+        with contextlib.suppress(OSError, ValueError):  # It died or was stopped: see below.
+            self._process.stdin.write(json.dumps(options).encode() + b"\n")
+            self._process.stdin.flush()
+            answer = self._process.stdout.readline()
+        if not answer:
+            raise ModelError(f"llama.cpp could not load {path}: {self.last_words()}")
+        url = "http://localhost" if private else json.loads(answer)
+        client = wire.client_options(url, key)
+        if private:
+            shared = {name: client[name] for name in ("verify", "limits", "trust_env")}
+            client["transport"] = httpx.HTTPTransport(uds=socket, **shared)
+        return httpx.Client(base_url=url, **client)
+
+    def last_words(self) -> str:
+        """Why the process ended, and the cure."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(2)
+        if self._process.returncode == -9:
+            return "it was killed, perhaps for lack of memory; free some or choose a smaller model"
+        if self._process.returncode == -signal.SIGILL:
+            return "this processor lacks instructions that it needs; use --model ollama:NAME"
+        lines = []
+        with contextlib.suppress(OSError):
+            log = (self._folder / "log").read_bytes()[-_LOG_TAIL_BYTES:]
+            lines = log.decode(errors="replace").strip().splitlines()
+        cause = next((line for line in lines if "error" in line.lower()), "".join(lines[-1:]))
+        if "libgomp" in cause:
+            return "it needs the OpenMP library; install it (`apt install libgomp1`)"
+        return f"{wire.brief(cause)}; if the file is damaged, delete it, or choose another model"
+
+
+def _stop(process: subprocess.Popen[bytes], folder: Path) -> None:
+    process.kill()
+    process.wait()
+    for pipe in (process.stdin, process.stdout):
+        if pipe:
+            with contextlib.suppress(OSError):
+                pipe.close()
+    shutil.rmtree(folder, ignore_errors=True)

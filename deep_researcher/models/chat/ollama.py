@@ -1,0 +1,108 @@
+"""Ollama, through langchain-ollama."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+import httpx
+
+from deep_researcher.errors import ModelError
+from deep_researcher.models.chat import wire
+from deep_researcher.models.chat.calls import SAMPLING, Transient
+from deep_researcher.models.chat.ollama_catalog import (
+    CURE,
+    Catalog,
+    OllamaModel,
+    key_for_ollama,
+    missing,
+    refuse_cloud,
+)
+from deep_researcher.models.chat.spec import Spec, shown
+from deep_researcher.protocols import ChatReply, ChatRequest, Notify
+from deep_researcher.settings import Settings
+
+# gpt-oss cannot stop thinking, and its thoughts count against the cap.
+_THINKING_ALLOWANCE = 512
+
+
+def open_backend(spec: Spec, settings: Settings, notify: Notify) -> OllamaBackend:
+    with contextlib.closing(Catalog(settings)) as catalog:
+        model = catalog.find(spec.name)
+    if model.cloud:
+        refuse_cloud(model.name, settings)
+    if model.thinks is not None and not model.chats:
+        raise ModelError(
+            f"{model.name} at {catalog.place} is not a chat model; choose one from `ollama list`"
+        )
+    return OllamaBackend(catalog.url, model, settings)
+
+
+class OllamaBackend:
+    def __init__(self, url: str, model: OllamaModel, settings: Settings) -> None:
+        from langchain_ollama import ChatOllama
+
+        self.name = f"ollama:{model.name}"
+        self.slots = settings.slots or 1
+        self._always_thinks = bool(model.thinks) and "gpt-oss" in model.name
+        self._allowance = _THINKING_ALLOWANCE if self._always_thinks else 0
+        # One value for every request, as a change makes Ollama load the model again.
+        self._num_ctx = min(settings.context_tokens, model.context_tokens or 2**31)
+        self.context_tokens = self._num_ctx - self._allowance
+        self._threads = {"num_thread": settings.threads} if settings.threads else {}
+        self._model = model.name
+        self._place = shown(url)
+        self._settings = settings
+        self._chat = ChatOllama(
+            model=model.name,
+            base_url=url,
+            reasoning="low" if self._always_thinks else False,
+            client_kwargs=wire.client_options(url, key_for_ollama(settings)),
+            cache=False,
+        )
+
+    def load(self) -> None:
+        pass
+
+    def close(self) -> None:
+        """No connection outlives its request."""
+
+    def send(self, request: ChatRequest) -> ChatReply:
+        from ollama import ResponseError
+
+        from deep_researcher.models.chat.langchain import stream_reply
+
+        schema = dict(request.schema) if request.schema is not None else None
+        try:
+            return stream_reply(
+                self._chat,
+                request,
+                self._settings,
+                must_finish=True,
+                options=self._options(request),
+                format=schema,
+            )
+        except ResponseError as error:
+            if error.status_code == 404 and "model" in str(error.error):
+                raise ModelError(missing(self._model, self._place)) from error
+            raise wire.refusal(error.status_code, error.error, self._place) from error
+        except (httpx.HTTPError, ConnectionError) as error:
+            raise wire.lost(error, self._place, CURE) from error
+        except (ValueError, TypeError, AttributeError, LookupError) as error:
+            raise Transient(
+                f"the server at {self._place} did not answer in Ollama's format; check --base-url"
+            ) from error
+
+    def _options(self, request: ChatRequest) -> dict[str, Any]:
+        return {
+            **SAMPLING,
+            **self._threads,
+            "num_ctx": self._num_ctx,
+            "num_predict": request.max_tokens + self._allowance,
+            "temperature": request.temperature,
+            "repeat_penalty": request.repeat_penalty,
+            "presence_penalty": 0.0,
+            "frequency_penalty": 0.0,
+            # An empty list would replace the model's own stop words.
+            **({"stop": list(request.stop)} if request.stop else {}),
+        }
