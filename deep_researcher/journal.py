@@ -32,6 +32,11 @@ class Journal:
     def out_of_time(self) -> bool:
         return self.deadline is not None and time.monotonic() >= self.deadline
 
+    @property
+    def warnings(self) -> list[str]:
+        """Those of the current step."""
+        return self._page.warnings
+
     def notify(self, progress: Progress, /) -> None:
         if progress.warning:
             if progress.message in self._told:

@@ -26,11 +26,25 @@ class Question:
 
 
 @dataclass(frozen=True)
+class Lead:
+    """A name that one passage gives, and that the next search follows."""
+
+    name: str
+    via: str
+    """The id of the passage."""
+    asks: str
+    """What is left of the question, with the name in the place of what it stands for."""
+    trust: float = 0.0
+    """From 0 to 1: how likely it is that the name stands for that."""
+
+
+@dataclass(frozen=True)
 class Query:
     text: str
     rationale: str = ""
     question: str = ""
     """The text of the question that it serves."""
+    lead: Lead | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +57,7 @@ class Kept:
     """The words in it that seem to answer the question, if any do."""
     via: str = ""
     """The id of the passage whose lead led here."""
+    lead: Lead | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +69,8 @@ class SearchResult:
     kept: list[Kept] = field(default_factory=list)
     """Only passages that are new to the run, or that now score higher."""
     error: str = ""
+    permanent: bool = False
+    """The error will not pass, so the source is not asked again."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +102,24 @@ class Section:
 class Conflict:
     first: Citation
     second: Citation
+
+
+@dataclass(frozen=True)
+class ClaimChange:
+    """What a refresh did to one claim."""
+
+    kind: Literal["added", "changed", "unsupported"]
+    before: Sentence | None = None
+    after: Sentence | None = None
+
+
+@dataclass(frozen=True)
+class Review:
+    """A person's answer at a pause."""
+
+    stage: Literal["plan", "draft"]
+    decision: Literal["approved", "rejected", "edited", "sent_back"]
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -147,6 +182,11 @@ class SummaryState:
     report: str = ""
     """The finished Markdown."""
 
+    reviews: Annotated[list[Review], operator.add] = field(default_factory=list)
+    refreshed_from: str = ""
+    """The run that this one brings up to date."""
+    claim_changes: list[ClaimChange] = field(default_factory=list)
+
     status: Status = "running"
     step: int = 0
     node: str = ""
@@ -172,6 +212,6 @@ class SummaryState:
 
 STORED_TYPES = (
     *(Question, Query, Kept, SearchResult, SourceRef, Paragraph, Section, Conflict, Usage),
-    *(Citation, Sentence, Skipped, SummaryState),
+    *(Lead, Citation, Sentence, Skipped, SummaryState),
 )
 """The only classes that a checkpoint may bring to life."""

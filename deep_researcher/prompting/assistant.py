@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -47,10 +48,11 @@ class Assistant:
             return
         started = time.monotonic()
         finished = [started]
+        context = copy_context()  # Holds the switch that keeps tracing off.
 
         def send(prompt: Prompt) -> ChatReply:
             try:
-                return self._send(prompt)
+                return context.copy().run(self._send, prompt)
             finally:
                 finished.append(time.monotonic())
 

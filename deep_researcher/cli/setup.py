@@ -1,0 +1,37 @@
+"""Commands about the set-up itself."""
+
+import json
+from typing import Any
+
+import click
+
+from deep_researcher.cli import options
+from deep_researcher.cli.options import settings_from, show, show_json
+
+
+@click.command()
+@options.together(options.docs, options.web, options.offline, options.model, options.loops)
+@options.together(options.words, options.deadline, options.user, options.common)
+def config(as_json: bool, **flags: Any) -> None:
+    """Show each setting and where it came from."""
+    from deep_researcher.settings import SECRETS
+
+    settings = settings_from(flags)
+    rows = {
+        name: {
+            "value": "(hidden)" if name in SECRETS and value else value,
+            "source": "flag" if settings.origin(name) == "argument" else settings.origin(name),
+        }
+        for name, value in settings.model_dump(mode="json").items()
+    }
+    if as_json:
+        show_json(rows)
+        return
+    for name, row in rows.items():
+        value = (
+            "(not set)" if row["value"] is None else json.dumps(row["value"], ensure_ascii=False)
+        )
+        show(f"{name:<20} = {value:<48} # {row['source']}")
+
+
+COMMANDS = [config]

@@ -1,0 +1,76 @@
+"""Settles the summary, compares sources, arranges the sections and renders the Markdown."""
+
+from dataclasses import replace
+from typing import Any
+
+from deep_researcher.graph.summarize import open_writer
+from deep_researcher.inquiry import DEADLINE
+from deep_researcher.inquiry.questions import is_question
+from deep_researcher.report.markdown import render_report
+from deep_researcher.state import Section, SummaryState
+from deep_researcher.workbench import Workbench
+from deep_researcher.writing.headings import name_sections
+from deep_researcher.writing.outline import group_paragraphs
+from deep_researcher.writing.writer import Writer
+
+_LONG_ENOUGH = 0.88
+_TOP_UPS = 3
+
+
+def finalize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
+    writer = open_writer(state, bench)
+    if not writer.pool.facts:
+        return {"status": "no_evidence"}
+    wanted = bench.settings.words
+    writer.settle_summary()
+    for _ in range(_TOP_UPS):
+        done = writer.words >= _LONG_ENOUGH * wanted or bench.journal.out_of_time
+        if done or not writer.grow(wanted):
+            break
+    summary_length = len(writer.summary)
+    conflicts = writer.cross_check()
+    sections = _sections(state, writer, bench)
+    partial = state.stop_reason == DEADLINE or bench.journal.out_of_time
+    changes = writer.changes() | {
+        "conflicts": conflicts,
+        "sections": sections,
+        "status": "partial" if partial else "complete",
+        "stop_reason": DEADLINE if partial else state.stop_reason,
+    }
+    totals = {key: getattr(state, key) + changes[key] for key in ("drafted", "failed", "repaired")}
+    asked = [question.text for question in state.questions if question.asked_by_user]
+    markdown = render_report(
+        replace(state, **changes | totals),
+        bench.templates,
+        run_id=bench.run_id,
+        model=bench.settings.model,
+        searched=[source.name for source in bench.sources],
+        unanswered=[question for question in state.open_questions if question in asked],
+        disputed=len(writer.summary) < summary_length,
+        language_known=writer.checker.knows(changes["running_summary"]),
+        words=writer.words,
+        wanted=wanted,
+        short=writer.words < 0.8 * wanted and not partial,
+        warnings=[*state.warnings, *bench.journal.warnings],
+        bullets=False,
+    )
+    return changes | {"report": markdown}
+
+
+def _sections(state: SummaryState, writer: Writer, bench: Workbench) -> list[Section]:
+    paragraphs = writer.paragraphs
+    origins = [bench.archive.passage(p.sentences[0].citations[0].passage) for p in paragraphs]
+    parts = [question.text for question in state.questions if question.origin in ("part", "user")]
+    groups = group_paragraphs(
+        paragraphs, origins, bench.embedder, parts, by_relevance=is_question(state.research_topic)
+    )
+    shared = [{origins[i].heading or origins[i].title for i in group} for group in groups]
+    bodies = [[paragraphs[i] for i in group] for group in groups]
+    headings = name_sections(
+        bodies,
+        [names.pop() if len(names) == 1 else "" for names in shared],
+        state.research_topic,
+        bench.assistant,
+        bench.journal,
+    )
+    return [Section(heading, body) for heading, body in zip(headings, bodies, strict=True)]

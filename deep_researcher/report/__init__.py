@@ -1,0 +1,1 @@
+"""A finished run as Markdown and as a record."""

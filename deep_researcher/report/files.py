@@ -1,0 +1,45 @@
+"""Where a report goes on disk."""
+
+import re
+import tempfile
+import unicodedata
+from pathlib import Path
+
+from deep_researcher.atomic import write_atomically
+from deep_researcher.errors import StoreError, UsageError
+
+
+def default_name(topic: str, run_id: str) -> str:
+    """ASCII, so that any locale can name it, and with the run's id, so that it replaces nothing."""
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", topic))
+    slug = re.sub(r"[^a-z0-9]+", "-", unaccented.lower())[:48].strip("-")
+    return f"{slug or 'report'}-{run_id[:8]}.md"
+
+
+def check_writable(path: Path) -> None:
+    try:
+        if path.is_dir():
+            raise UsageError(f"{path} is a folder; give --out a file name such as report.md")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=path.parent, buffering=0) as probe:
+            probe.write(b"\n" * 4096)
+    except OSError as error:
+        raise UsageError(_cannot_write(path, error)) from error
+
+
+def write_report(path: Path, markdown: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, markdown.encode())
+    except OSError as error:
+        raise StoreError(_cannot_write(path, error)) from error
+
+
+def shortened(path: Path) -> Path:
+    """Relative to the working folder where it lies inside it."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _cannot_write(path: Path, error: OSError) -> str:
+    cause = "a file is in the way" if isinstance(error, FileExistsError) else error.strerror
+    return f"cannot write {path}: {cause}; fix that or choose another place with --out"

@@ -1,0 +1,63 @@
+"""The result of a run, as Python sees it and as `--json` prints it."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from deep_researcher.evidence import Citation, Passage, Sentence, Skipped
+from deep_researcher.state import Status, Usage
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Report:
+    run_id: str
+    status: Status
+    topic: str
+    model: str
+    path: Path | None
+    """Where the Markdown was written, when there is any."""
+    loops: int
+    stop_reason: str
+    queries: list[str]
+    open_questions: list[str]
+    skipped: list[Skipped]
+    warnings: list[str]
+    usage: Usage
+    markdown: str = field(repr=False)
+    sentences: list[Sentence] = field(repr=False)
+    evidence: list[Passage] = field(repr=False)
+    """The passages that the run kept, best first."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "run": self.run_id,
+            "status": self.status,
+            "topic": self.topic,
+            "model": self.model,
+            "report": str(self.path) if self.path else None,
+            "loops": self.loops,
+            "stop_reason": self.stop_reason,
+            "queries": self.queries,
+            "sentences": [sentence_record(sentence) for sentence in self.sentences],
+            "evidence": [passage_record(passage) for passage in self.evidence],
+            "open_questions": self.open_questions,
+            "skipped": [asdict(skipped) for skipped in self.skipped],
+            "warnings": self.warnings,
+            "usage": asdict(self.usage),
+        }
+
+
+def sentence_record(sentence: Sentence) -> dict[str, Any]:
+    citations = [citation_record(citation) for citation in sentence.citations]
+    return {"text": sentence.text, "kind": sentence.kind, "citations": citations}
+
+
+def citation_record(citation: Citation) -> dict[str, str]:
+    return {"source": citation.source, "locator": citation.locator, "quote": citation.quote}
+
+
+def passage_record(passage: Passage) -> dict[str, str]:
+    return {"source": passage.source, "locator": passage.locator, "text": passage.text}

@@ -1,0 +1,1 @@
+"""The only place that assembles models, sources, stores and the graph."""

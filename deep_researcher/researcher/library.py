@@ -1,0 +1,74 @@
+"""What can be done with the user's documents and no chat model: index, search and check."""
+
+from contextlib import ExitStack
+
+from deep_researcher.errors import UsageError
+from deep_researcher.evidence import Hit, Skipped, Verdict
+from deep_researcher.index import IndexUpdate
+from deep_researcher.protocols import Progress, Source
+from deep_researcher.researcher.locations import Locations
+from deep_researcher.researcher.parts import Parts
+from deep_researcher.settings import Settings
+from deep_researcher.text.words import words
+
+_PASSAGES_FOR_A_CLAIM = 5
+
+
+class Library:
+    def __init__(self, settings: Settings, parts: Parts) -> None:
+        self._settings = settings.replace(web=())
+        self._parts = parts
+        self._open = ExitStack()
+        self._sources: list[Source] = []
+
+    def index(self) -> IndexUpdate:
+        files = Locations.of(self._settings.docs).files
+        if not files:
+            raise UsageError("there is nothing to index; give a folder or a file")
+        with self._parts.index(self._settings) as index:
+            return index.update(files)
+
+    def search(self, query: str, k: int) -> list[Hit]:
+        if not words(query):
+            raise UsageError("the query is empty; give some words to search for")
+        if k < 1:
+            raise UsageError(f"k = {k}: should be at least 1")
+        rankings = []
+        for source in self._opened():
+            found = source.search(query, k)
+            self._tell(found.skipped, found.warnings)
+            rankings.append(found.hits)
+        if len(rankings) == 1:
+            return rankings[0]
+        from deep_researcher.index.ranking import rank
+
+        passages = [hit.passage for hits in rankings for hit in hits]
+        return rank(query, passages, self._parts.encoders(self._settings).embedder, k)
+
+    def check(self, markdown: str) -> list[Verdict]:
+        from deep_researcher.verify.checker import Checker
+        from deep_researcher.verify.draft import check_draft
+
+        entailer = self._parts.encoders(self._settings).entailer
+        checker = Checker(entailer, languages=self._settings.entailment_languages)
+        return check_draft(
+            markdown,
+            lambda claim: [hit.passage for hit in self.search(claim, _PASSAGES_FOR_A_CLAIM)],
+            checker,
+        )
+
+    def close(self) -> None:
+        self._open.close()
+        self._sources = []
+
+    def _opened(self) -> list[Source]:
+        if not self._sources:
+            self._sources, skipped = self._open.enter_context(self._parts.sources(self._settings))
+            self._tell(skipped, [])
+        if not self._sources:
+            raise UsageError("there are no documents to search; give --docs a folder or a file")
+        return self._sources
+
+    def _tell(self, skipped: list[Skipped], warnings: list[str]) -> None:
+        for message in (*(f"Skipped {s.source}: {s.reason}" for s in skipped), *warnings):
+            self._parts.notify(Progress(message, warning=True))

@@ -1,0 +1,1 @@
+"""Stored runs. Listing them imports neither LangGraph nor a model."""

@@ -1,0 +1,1 @@
+"""From evidence to checked paragraphs, a summary and sections."""

@@ -1,0 +1,63 @@
+"""What other sources say to each published sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from deep_researcher.evidence import Sentence
+from deep_researcher.protocols import Entailer
+from deep_researcher.state import Conflict
+from deep_researcher.text.words import covered, words
+from deep_researcher.verify.conflicts import compare
+from deep_researcher.writing.facts import Fact
+from deep_researcher.writing.pool import Pool
+
+_COMPARABLE = 0.7
+_NEIGHBOURS = 3
+
+
+@dataclass
+class Comparison:
+    seconded: list[tuple[Fact, Fact]] = field(default_factory=list)
+    contested: list[tuple[Fact, Fact]] = field(default_factory=list)
+
+    @property
+    def conflicts(self) -> list[Conflict]:
+        return [Conflict(first.citation, second.citation) for first, second in self.contested]
+
+    @property
+    def disputed(self) -> list[Fact]:
+        return [fact for pair in self.contested for fact in pair]
+
+    def cited(self, sentence: Sentence) -> Sentence:
+        more = [other.citation for own, other in self.seconded if own.backs(sentence)]
+        return replace(sentence, citations=list(dict.fromkeys([*sentence.citations, *more])))
+
+
+def compare_sources(sentences: Sequence[Sentence], pool: Pool, entailer: Entailer) -> Comparison:
+    found = Comparison()
+    facts = pool.all
+    used = list(dict.fromkeys(fact for sentence in sentences for fact in pool.behind(sentence)))
+    if not used:
+        return found
+    pairs = []
+    for own, row in zip(used, pool.vectors(used) @ pool.vectors(facts).T, strict=True):
+        near = [facts[i] for i in np.argsort(-row) if row[i] >= _COMPARABLE]
+        others = [other for other in near if other.passage.source != own.passage.source]
+        pairs += [(own, other) for other in others[:_NEIGHBOURS]]
+    relations = compare(entailer, [(own.text, other.text) for own, other in pairs])
+    for (own, other), relation in zip(pairs, relations, strict=True):
+        if relation == "conflict" and (other, own) not in found.contested:
+            found.contested.append((own, other))
+        elif relation == "agree" and _independent(own, other):
+            found.seconded.append((own, other))
+    return found
+
+
+def _independent(own: Fact, other: Fact) -> bool:
+    """A copy of a text adds no weight to it."""
+    first, second = own.passage.text, other.passage.text
+    if len(words(own.text)) > 12 and words(own.text) == words(other.text):
+        return False
+    return len(words(first)) < 30 or min(covered(first, second), covered(second, first)) < 0.9

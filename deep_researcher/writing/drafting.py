@@ -1,0 +1,155 @@
+"""Draft, check, repair once, and else quote: no sentence is published on the model's word."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from deep_researcher.errors import OutOfTime
+from deep_researcher.evidence import Sentence, Verdict
+from deep_researcher.journal import Journal
+from deep_researcher.prompting.assistant import Assistant, Prompt, estimate_tokens
+from deep_researcher.protocols import ChatReply
+from deep_researcher.text.markup import plain
+from deep_researcher.text.words import covered, words
+from deep_researcher.verify.checker import Checker
+from deep_researcher.writing.cleaning import drafted_sentences
+from deep_researcher.writing.facts import Fact
+from deep_researcher.writing.selection import Brief
+
+_RECOGNISABLE = 0.4
+"""A failed sentence with less of its wording in the evidence than this was simply made up."""
+
+
+@dataclass
+class Tally:
+    drafted: int = 0
+    failed: int = 0
+    repaired: int = 0
+
+
+@dataclass(frozen=True)
+class _Failure:
+    fact: Fact
+    verdict: Verdict
+
+
+@dataclass
+class Drafter:
+    assistant: Assistant | None
+    checker: Checker
+    journal: Journal
+    preferences: Sequence[str] = ()
+    tally: Tally = field(default_factory=Tally)
+
+    def write(self, briefs: Sequence[Brief]) -> list[list[Sentence]]:
+        """The sentences for each brief. With no model, or no time, they are the source's own."""
+        if self.assistant is None or self.journal.out_of_time:
+            return [[fact.quoted for fact in brief.facts] for brief in briefs]
+        replies = self._replies([self._prompt(brief) for brief in briefs])
+        drafts = [self._checked(brief, next(replies)) for brief in briefs]
+        next(replies, None)
+        failures = [item for draft in drafts for item in draft if isinstance(item, _Failure)]
+        fixes = list(self._replies([self._repair_prompt(failure) for failure in failures]))
+        repaired = map(self._repaired, failures, fixes)
+        return [
+            _completed(brief, [next(repaired) if isinstance(s, _Failure) else s for s in draft])
+            for brief, draft in zip(briefs, drafts, strict=True)
+        ]
+
+    def _replies(self, prompts: list[Prompt]) -> Iterator[ChatReply | None]:
+        """`None` for each prompt that the deadline cut short."""
+        assert self.assistant
+        count = 0
+        try:
+            for reply in self.assistant.write(prompts):
+                count += 1
+                yield reply
+        except OutOfTime:
+            yield from [None] * (len(prompts) - count)
+
+    def _prompt(self, brief: Brief) -> Prompt:
+        notes = [fact.text for fact in brief.facts]
+        values = {
+            "notes": notes,
+            "subject": brief.facts[0].passage.context[:120],
+            "preferences": self.preferences,
+        }
+        budget = min(estimate_tokens(" ".join(notes)) + 10, 450)
+        return Prompt("write", values, budget, shrink="notes", repeat_penalty=1.05)
+
+    def _repair_prompt(self, failure: _Failure) -> Prompt:
+        values = {
+            "note": failure.fact.text,
+            "draft": failure.verdict.text,
+            "problem": failure.verdict.reason,
+        }
+        return Prompt("repair", values, min(estimate_tokens(failure.fact.text) + 10, 300))
+
+    def _checked(self, brief: Brief, reply: ChatReply | None) -> list[Sentence | _Failure]:
+        if reply is None or self.journal.out_of_time:
+            return []
+        texts = drafted_sentences(reply.text, " ".join(fact.text for fact in brief.facts))
+        if not texts:
+            self.journal.warn(
+                "The model gave no whole sentence for a paragraph, so its sources are quoted."
+            )
+        verdicts = [self._verdict(text, brief.facts) for text in texts]
+        self.tally.drafted += len(verdicts)
+        passed = {v.text: _published(v) for v in verdicts if v.verdict == "supported"}
+        done = {f for f in brief.facts if any(f.backs(sentence) for sentence in passed.values())}
+        draft: list[Sentence | _Failure] = []
+        for verdict in verdicts:
+            if verdict.text in passed:
+                draft.append(passed[verdict.text])
+                continue
+            self.tally.failed += 1
+            fact = max(brief.facts, key=lambda fact: covered(verdict.text, fact.text))
+            if fact not in done and covered(verdict.text, fact.text) >= _RECOGNISABLE:
+                done.add(fact)
+                draft.append(_Failure(fact, verdict))
+        return draft
+
+    def _repaired(self, failure: _Failure, reply: ChatReply | None) -> Sentence:
+        fact = failure.fact
+        if reply and not self.journal.out_of_time:
+            for text in drafted_sentences(reply.text, fact.text)[:1]:
+                verdict = self._verdict(text, fact.chain)
+                if verdict.verdict == "supported":
+                    self.tally.repaired += 1
+                    return _published(verdict)
+        return fact.quoted
+
+    def _verdict(self, text: str, facts: Sequence[Fact]) -> Verdict:
+        quotes = [fact.citation for fact in facts]
+        verdict = self.checker.check_quotes(text, quotes, facts[0].passage.context)
+        self.journal.note(
+            "sentence",
+            text=text,
+            kept=verdict.verdict == "supported",
+            score=round(verdict.score, 3),
+            reason=verdict.reason or verdict.verdict,
+        )
+        return verdict
+
+
+def _published(verdict: Verdict) -> Sentence:
+    """Words taken straight from the source are shown as a quotation."""
+    for citation in verdict.citations:
+        source = plain(citation.quote)
+        if words(source) == words(verdict.text):
+            return Sentence(source, "quote", [citation])
+        if (excerpt := verdict.text.rstrip(".")) in source:
+            return Sentence(excerpt, "quote", [citation])
+    return Sentence(verdict.text, "written", verdict.citations)
+
+
+def _completed(brief: Brief, sentences: list[Sentence]) -> list[Sentence]:
+    """Puts in, at its place, each fact that the paragraph cannot do without."""
+    if not sentences:
+        return [fact.quoted for fact in brief.facts]
+    place = 0
+    for fact in brief.facts[: brief.required]:
+        cited = [index for index, sentence in enumerate(sentences) if fact.backs(sentence)]
+        if not cited:
+            sentences.insert(place, fact.quoted)
+        place = max(cited, default=place) + 1
+    return sentences

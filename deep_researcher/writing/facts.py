@@ -1,0 +1,115 @@
+"""A passage as the sentences that could be published from it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from deep_researcher.evidence import Citation, Passage, Sentence
+from deep_researcher.text.markup import plain
+from deep_researcher.text.sentences import is_finished, split_sentences
+from deep_researcher.text.words import stem, stems, word_count
+from deep_researcher.writing.references import definite_noun, leans_back
+
+_SHORTEST, _LONGEST = 4, 90
+_ABOUT_THE_DOCUMENT = re.compile(
+    r"(?i)^\(?(?:see|refer to|click|read more|for (?:more|further|details))\b|"
+    r"\b(?:shown|listed|described|discussed|given|explained|as) (?:below|above|here)\b|"
+    r"\b(?:this|next|previous|following) (?:chapter|section|page|table|figure|examples?)\b|"
+    r"\bthe (?:following|above)\b(?! (?:year|day|month|week))|\bas follows\b|"
+    r"\b(?:in|see|by) (?:section|chapter|table|figure) \d"
+)
+
+
+@dataclass(frozen=True)
+class Fact:
+    passage: Passage
+    index: int
+    quote: str
+    text: str
+    """The quote without markup."""
+    antecedent: "Fact | None" = None
+    """The sentence without which this one points at nothing."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.passage.id}:{self.index}"
+
+    @property
+    def citation(self) -> Citation:
+        return Citation(self.passage.source, self.passage.locator, self.quote, self.passage.id)
+
+    @property
+    def chain(self) -> list["Fact"]:
+        """Itself, after all that it leans on."""
+        return [*(self.antecedent.chain if self.antecedent else []), self]
+
+    @property
+    def quoted(self) -> Sentence:
+        return Sentence(self.text, "quote", [self.citation])
+
+    def backs(self, sentence: Sentence) -> bool:
+        return any(
+            citation.passage == self.passage.id
+            and (citation.quote in self.quote or self.quote in citation.quote)
+            for citation in sentence.citations
+        )
+
+
+@lru_cache(maxsize=2048)
+def facts_of(passage: Passage) -> tuple[Fact, ...]:
+    """The statements that stand by themselves, or on another that does."""
+    if passage.kind == "code":
+        return ()
+    rows = [row.strip() for row in passage.text.split("\n\n") if row.strip()]
+    quotes = rows if passage.kind == "row" else split_sentences(passage.text)
+    facts: dict[int, Fact] = {}
+    for index, quote in enumerate(quotes):
+        text = plain(quote)
+        if passage.kind == "row":
+            facts[index] = Fact(passage, index, quote, text)
+        elif _is_statement(text):
+            needs = _antecedent(text, quotes[:index], passage.context)
+            if needs is None or needs in facts:
+                antecedent = None if needs is None else facts[needs]
+                facts[index] = Fact(passage, index, quote, text, antecedent)
+    return tuple(facts.values())
+
+
+def fragments_of(passage: Passage) -> list[Fact]:
+    """For sources such as slides and notes, which hold no well-formed sentence."""
+    pieces = [(quote, plain(quote)) for quote in split_sentences(passage.text)]
+    return [
+        Fact(passage, index, quote, text)
+        for index, (quote, text) in enumerate(pieces)
+        if 2 <= word_count(text) <= 3 * _LONGEST
+    ]
+
+
+def specificity(text: str) -> float:
+    """From 0 to 1: how much of a sentence is names, figures and terms, which readers look up."""
+    count = max(word_count(text), 1)
+    figures = len(re.findall(r"\d[\d,.–-]*", text))
+    names = len(re.findall(r"(?<=[a-z,] )[A-Z][\w-]+|`[^`]+`", text))
+    terms = len(re.findall(r"\b(?:called|known as|termed|named|means|defined as)\b", text))
+    return min(1.0, (0.8 + min(figures, 3) + 0.7 * min(names, 3) + terms) / (count + 6) * 5)
+
+
+def _is_statement(text: str) -> bool:
+    return (
+        _SHORTEST <= word_count(text) <= _LONGEST
+        and is_finished(text)
+        and not text.endswith(("?", "？", "..."))
+        and not (text[0].islower() and text.split()[0].isalpha() and text.split()[0].islower())
+        and text.count("(") == text.count(")")
+        and text.count('"') % 2 == 0
+        and not _ABOUT_THE_DOCUMENT.search(text)
+    )
+
+
+def _antecedent(text: str, earlier: list[str], context: str) -> int | None:
+    if leans_back(text):
+        return len(earlier) - 1
+    noun = stem(definite_noun(text))
+    if noun and noun not in stems(context):
+        return next((i for i, before in enumerate(earlier) if noun in stems(before)), None)
+    return None

@@ -1,0 +1,101 @@
+"""A heading for each section: the model's if it stays within the text, else one made by code."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+
+from deep_researcher.errors import OutOfTime
+from deep_researcher.journal import Journal
+from deep_researcher.prompting.assistant import Assistant, Prompt
+from deep_researcher.state import Paragraph
+from deep_researcher.text.markup import plain
+from deep_researcher.text.words import STOP_WORDS, covered, stems, word_count, words
+
+_RESERVED = re.compile(
+    r"(?i)(?:summary|contents|open questions|about this report|sources?|references?)\b|"
+    r"(?:introduction|overview|conclusions?|background|description|notes?|general|abstract)$"
+)
+_EXCERPT_WORDS = 70
+
+
+def name_sections(
+    sections: Sequence[Sequence[Paragraph]],
+    source_headings: Sequence[str],
+    topic: str,
+    assistant: Assistant | None,
+    journal: Journal,
+) -> list[str]:
+    """`source_headings` holds, for each section, the heading that its sources share, or ""."""
+    texts = [" ".join(paragraph.text for paragraph in section) for section in sections]
+    proposed: list[str] = []
+    if assistant:
+        prompts = [Prompt("heading", {"text": _excerpt(s)}, 20, stop=["\n"]) for s in sections]
+        with suppress(OutOfTime):
+            for reply in assistant.write(prompts):
+                proposed.append("" if reply.cut_off else _tidied(reply.text))
+    proposed += [""] * (len(sections) - len(proposed))
+    headings: list[str] = []
+    for text, own, inherited in zip(texts, proposed, source_headings, strict=True):
+        if own and not _grounded(own, f"{text} {topic} {inherited}"):
+            journal.note("heading", text=own, kept=False, reason="not borne out by its section")
+            own = ""
+        options = [own, _tidied(inherited), *_key_phrases(text, texts, topic)]
+        usable = (option for option in options if _distinct(option, [topic, *headings]))
+        headings.append(next(usable, f"Further findings, part {len(headings) + 1}"))
+    return headings
+
+
+def _excerpt(section: Sequence[Paragraph]) -> str:
+    share = _EXCERPT_WORDS // len(section)
+    pieces = []
+    for paragraph in section:
+        taken = [paragraph.sentences[0].text]
+        for sentence in paragraph.sentences[1:]:
+            if word_count(" ".join([*taken, sentence.text])) > share:
+                break
+            taken.append(sentence.text)
+        pieces += taken
+    return " ".join(pieces)
+
+
+def _tidied(heading: str) -> str:
+    heading = re.sub(r"(?i)^\W*(?:heading|title)\W*:|^[\s#]*(?:\d+\.)+\d*\s", "", plain(heading))
+    return heading.strip(" #*\"“”'.:")
+
+
+def _grounded(heading: str, text: str) -> bool:
+    figures = {word for word in words(heading) if word.isdigit()}
+    is_phrase = not re.search(r"[{}\[\]<>!]|://|\. ", heading)
+    return is_phrase and figures <= set(words(text)) and covered(heading, text) >= 0.5
+
+
+def _distinct(heading: str, others: Sequence[str]) -> bool:
+    fits = 1 <= word_count(heading) <= 10 and bool(stems(heading)) and not _RESERVED.match(heading)
+    return fits and all(stems(heading) != stems(other) for other in others)
+
+
+def _key_phrases(text: str, texts: Sequence[str], topic: str) -> list[str]:
+    """Names and repeated terms that set this section apart, singly and as a pair."""
+    names = re.findall(r"(?<=[a-z,] )[A-Z][\w-]+(?: (?:of )?[A-Z][\w-]+){0,3}|`[^`]{2,30}`", text)
+    counts: Counter[str] = Counter()
+    for name in names:
+        counts[name] += 3
+    for clause in re.split(r"[^\w\s-]", text):
+        tokens = [t if t.lower() not in STOP_WORDS and t.isalpha() else "" for t in clause.split()]
+        counts.update(token.lower() for token in tokens if len(token) > 4 and token.islower())
+        for pair in pairwise(tokens):
+            if all(pair) and text.count(phrase := " ".join(pair)) > 1:
+                counts[phrase] += 3
+
+    def weight(phrase: str) -> float:
+        spread = sum(phrase.lower() in other.lower() for other in texts)
+        return counts[phrase] / max(spread, 1) * (1 - 0.9 * covered(phrase, topic))
+
+    best: list[str] = []
+    for phrase in sorted(counts, key=weight, reverse=True):
+        if len(best) < 3 and not any(stems(phrase) & stems(other) for other in best):
+            best.append(phrase)
+    options = [" and ".join(best[:2]), *best, text[:24].strip() + "…"]
+    return [option[:1].upper() + option[1:] for option in options]

@@ -1,0 +1,49 @@
+"""Whether a sentence can be understood without the one before it. The rules are for English."""
+
+import re
+
+_LEAD_IN = r"""^["“(]?(?:(?:[A-Z][a-z]+)(?: [\w-]+){0,5}, )?"""
+_PRONOUN = re.compile(
+    _LEAD_IN + r"(?i:this|these|that|those|it|its|he|she|they|their|his|her|such|both|each|"
+    r"either|neither|others?|another|the (?:latter|former|same|other|rest|result)|"
+    r"(?:one|some|most|many|all|none|each|both|several) of (?:them|these|those|this|which))\b"
+)
+_EMPTY_IT = re.compile(
+    r"It (?:is|was|has been|can be|may be|might be|should be|would be) (?:\w+ ){1,3}(?:that|to)\b"
+)
+_CONNECTIVE = re.compile(
+    r"""^["“(]?(?:However|But|And|Yet|So|Or|Also|Thus|Hence|Therefore|Instead|Then|Later|Still|"""
+    r"Otherwise|Similarly|Likewise|Conversely|Consequently|Nevertheless|Nonetheless|Moreover|"
+    r"Furthermore|Further|Additionally|Alternatively|Meanwhile|Finally|Afterwards?|Subsequently|"
+    r"Accordingly|Indeed|Here|Again|Second|Third|Next|As a result(?! of)|As such|"
+    r"In addition(?! to)|"
+    r"For (?:example|instance)|(?:In|By) (?:contrast|comparison|response|turn)(?! to| with)|"
+    r"In (?:fact|other words|particular)|On the other hand|At the same time|"
+    r"(?:\w+ ){1,3}(?:later|earlier),)(?!\w)"
+)
+_POINTER = re.compile(
+    r"(?i)\b(?:this|these|such (?!as)|the (?:latter|former(?! \w))|that (?:year|time|day|case)|"
+    r"the (?:same|following|next|previous) (?:year|day|month|week|time|period))\b"
+)
+_PERSON = re.compile(r"\b(?:he|she|him|his|her|they|them)\b")
+_ADDITIVE = re.compile(r"(?:\S+ ){1,4}(?:also|then|thus|therefore|however|instead|too)\b")
+_DEFINITE = re.compile(_LEAD_IN + r"[Tt]he ([a-z]{3,}) (?!of\b|that\b|which\b|for\b|in\b|to\b)")
+_OPENING_WORDS = 9
+
+
+def leans_back(sentence: str) -> bool:
+    if _EMPTY_IT.match(sentence):
+        return False
+    if _PRONOUN.match(sentence) or _CONNECTIVE.match(sentence) or _ADDITIVE.match(sentence):
+        return True
+    opening = " ".join(sentence.split()[:_OPENING_WORDS])
+    person = _PERSON.search(opening)
+    if person and len(opening[: person.start()].split()) <= 3:
+        return True
+    return bool(_POINTER.search(opening))
+
+
+def definite_noun(sentence: str) -> str:
+    """The "rule" of "The rule was dropped", which an earlier sentence may have introduced."""
+    found = _DEFINITE.match(sentence)
+    return found[1] if found else ""
