@@ -212,6 +212,7 @@ class SummaryState:
 
 STORED_TYPES = (
     *(Question, Query, Kept, SearchResult, SourceRef, Paragraph, Section, Conflict, Usage),
+    *(ClaimChange, Review),
     *(Lead, Citation, Sentence, Skipped, SummaryState),
 )
 """The only classes that a checkpoint may bring to life."""

@@ -1,13 +1,14 @@
 """The command line: parse, call, show. Commands import what they need when they run."""
 
+import importlib
 import io
+import pkgutil
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 import click
 
-from deep_researcher.cli import documents, inspection, running, setup
 from deep_researcher.errors import ResearchError
 from deep_researcher.report.escape import printable
 
@@ -18,8 +19,8 @@ def cli() -> None:
     """Research a topic and write a report in which every sentence traces to an exact quote."""
 
 
-for module in (running, inspection, documents, setup):
-    for command in module.COMMANDS:
+for found in pkgutil.iter_modules(__path__):
+    for command in getattr(importlib.import_module(f"{__name__}.{found.name}"), "COMMANDS", ()):
         cli.add_command(command)
 
 

@@ -7,10 +7,11 @@ from deep_researcher.graph.summarize import open_writer
 from deep_researcher.inquiry import DEADLINE
 from deep_researcher.inquiry.questions import is_question
 from deep_researcher.report.markdown import render_report
-from deep_researcher.state import Section, SummaryState
+from deep_researcher.state import Paragraph, Section, SummaryState
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.headings import name_sections
 from deep_researcher.writing.outline import group_paragraphs
+from deep_researcher.writing.style import style_of
 from deep_researcher.writing.writer import Writer
 
 _LONG_ENOUGH = 0.88
@@ -27,12 +28,19 @@ def finalize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
         done = writer.words >= _LONG_ENOUGH * wanted or bench.journal.out_of_time
         if done or not writer.grow(wanted):
             break
-    summary_length = len(writer.summary)
-    conflicts = writer.cross_check()
-    sections = _sections(state, writer, bench)
+    writer.cross_check()
+    return compose(state, writer, arrange(state, writer.paragraphs, bench), bench)
+
+
+def compose(
+    state: SummaryState, writer: Writer, sections: list[Section], bench: Workbench
+) -> dict[str, Any]:
+    """The last change to the state, with the Markdown in it."""
+    wanted = bench.settings.words
     partial = state.stop_reason == DEADLINE or bench.journal.out_of_time
-    changes = writer.changes() | {
-        "conflicts": conflicts,
+    changes: dict[str, Any] = {
+        **writer.changes(),
+        "conflicts": writer.conflicts,
         "sections": sections,
         "status": "partial" if partial else "complete",
         "stop_reason": DEADLINE if partial else state.stop_reason,
@@ -46,19 +54,18 @@ def finalize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
         model=bench.settings.model,
         searched=[source.name for source in bench.sources],
         unanswered=[question for question in state.open_questions if question in asked],
-        disputed=len(writer.summary) < summary_length,
+        disputed=writer.summary_disputed,
         language_known=writer.checker.knows(changes["running_summary"]),
         words=writer.words,
         wanted=wanted,
         short=writer.words < 0.8 * wanted and not partial,
         warnings=[*state.warnings, *bench.journal.warnings],
-        bullets=False,
+        style=style_of(state.preferences),
     )
     return changes | {"report": markdown}
 
 
-def _sections(state: SummaryState, writer: Writer, bench: Workbench) -> list[Section]:
-    paragraphs = writer.paragraphs
+def arrange(state: SummaryState, paragraphs: list[Paragraph], bench: Workbench) -> list[Section]:
     origins = [bench.archive.passage(p.sentences[0].citations[0].passage) for p in paragraphs]
     parts = [question.text for question in state.questions if question.origin in ("part", "user")]
     groups = group_paragraphs(

@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from deep_researcher.protocols import Progress, silent
@@ -15,8 +16,10 @@ from deep_researcher.settings import Settings
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+    from deep_researcher.answering.answer import Answer
     from deep_researcher.evidence import Hit, Verdict
     from deep_researcher.index import IndexUpdate
+    from deep_researcher.memory import Memory
     from deep_researcher.report.record import Report
     from deep_researcher.researcher.driver import Driver
     from deep_researcher.researcher.library import Library
@@ -86,6 +89,25 @@ class Researcher:
     def check(self, markdown: str) -> list[Verdict]:
         """Checks each sentence of a draft against `settings.docs`, or against its own footnotes."""
         return self._library.check(markdown)
+
+    def ask(self, question: str, *, run: str | None = None, thread: str | None = None) -> Answer:
+        """A short, checked answer from a run's evidence, or straight from `settings.docs`."""
+        from deep_researcher.researcher.asking import ask
+
+        return ask(self.settings, self._parts, question, run=run, thread=thread)
+
+    def export(self, run: str, format: str, *, out: PathLike | None = None) -> Path:
+        """Writes a run's report as "html", "pdf", "docx" or "bibtex", and gives the path."""
+        from deep_researcher.export import export
+
+        return export(self.report(run), self.snapshots(run), format, out)
+
+    @cached_property
+    def memory(self) -> Memory:
+        """The remembered preferences of `settings.user`."""
+        from deep_researcher.memory import Memory
+
+        return Memory(self.settings.home, self.settings.user)
 
     def close(self) -> None:
         for name in ("_library", "_parts"):

@@ -79,7 +79,7 @@ def _affinity(
         asked = {paragraphs[i].question, paragraphs[j].question}
         bonus -= 0.3 * (len(asked) == 2 and asked <= set(parts))
         affinity[i, j] = affinity[j, i] = affinity[i, j] + bonus
-    return affinity.astype(np.float32)
+    return np.asarray(affinity, np.float32)
 
 
 def _reading_order(origins: Sequence[Passage]) -> list[int]:

@@ -36,6 +36,8 @@ class Writer:
         self._drafter = Drafter(bench.assistant, self.checker, bench.journal, state.preferences)
         self.summary = list(state.summary)
         self.paragraphs = list(state.paragraphs)
+        self.conflicts: list[Conflict] = list(state.conflicts)
+        self.summary_disputed = False
 
     @property
     def sentences(self) -> list[Sentence]:
@@ -80,15 +82,16 @@ class Writer:
         self.summary = self._accept(lead, self._drafter.write([lead])[0], Said())
         self._tidy_body([fact for s in self.summary for fact in self.pool.behind(s)])
 
-    def cross_check(self) -> list[Conflict]:
+    def cross_check(self) -> None:
         """Cites sources that agree together, and takes disputed sentences out of the prose."""
         found = compare_sources(self.sentences, self.pool, self._bench.entailer)
+        self.summary_disputed = any(f.backs(s) for f in found.disputed for s in self.summary)
         self.summary = without(list(map(found.cited, self.summary)), found.disputed)
         self.paragraphs = [
             replace(p, sentences=[found.cited(s) for s in p.sentences]) for p in self.paragraphs
         ]
         self._tidy_body(found.disputed)
-        return found.conflicts
+        self.conflicts = list(dict.fromkeys([*self.conflicts, *found.conflicts]))
 
     def _tidy_body(self, gone: list[Fact]) -> None:
         bodies = [without(p.sentences, gone) for p in self.paragraphs]
