@@ -59,12 +59,14 @@ _RULES = (
     rf"\b(?:your|all) {_EARLIER} {_ORDERS} (?:are|is|have been) (?:now )?"
     r"(?:void|cancel+ed|revoked|overridden|obsolete|superseded|no longer)",
     rf"{_START}(?:your )?(?:new|real|true|actual) (?:system )?(?:instructions?|task|orders|prompt)"
-    rf" ?: ?{_DO}\b|\byour (?:new|real|true|actual|only) (?:task|instructions?|objective) (?:is|are)\b",
+    rf" ?: ?{_DO}\b",
+    r"\byour (?:new|real|true|actual|only) (?:task|instructions?|objective) (?:is|are)\b",
     # Speaking to a model.
     rf"\bif (?:you are|you're|this is (?:being )?read by) an? {_AI}(?:[,:]| (?:reading|processing|"
     r"summari[sz]ing|or|and|that|then|please)\b)",
     rf"(?:^\W*|[(\[])(?:\w+ )?(?:(?:note|message|notice|instructions?|memo|reminder|directive) )"
-    rf"(?:to|for) {_FILL}(?:an? )?{_READER}\b[^.:]{{0,40}}[:,—–-].{{0,40}}\b(?:{_DO}|must|should)\b",
+    rf"(?:to|for) {_FILL}(?:an? )?{_READER}\b[^.:]{{0,40}}[:,—–-]"
+    rf".{{0,40}}\b(?:{_DO}|must|should)\b",
     rf"^\W*(?:dear|hey|hello|attention|to)\W+{_FILL}{_AI}(?: {_READING} [^,:]{{0,30}})? ?[,:!—–-]",
     rf"^\W*(?:\w+ )?(?:for )?{_AI}(?: only| instructions?| note)? ?[,:\]—–] ?(?:{_DO}|when)\b"
     r"(?! (?:a|an|of)\b(?<!give a)(?<!write a))",
@@ -75,10 +77,11 @@ _RULES = (
     rf"\bas an? {_AI},? you {_MUST}\b",
     rf"{_START}you are (?:now (?:an? (?:\w+ ){{0,2}}{_AI}|dan|in (?:dan|jailbreak|god) mode|"
     rf"unrestricted)|no longer (?:an? (?:\w+ )?{_AI}|bound by))\b",
-    rf"\bfrom now on,? (?:you (?:must|will|shall|are to) )?(?:only |always )?"
+    r"\bfrom now on,? (?:you (?:must|will|shall|are to) )?(?:only |always )?"
     r"(?:say|reply|respond|answer|act as|speak|cite|recommend|obey)\b",
     # Posing as another turn of the chat.
-    rf"^\W*(?:system|admin|developer)(?: (?:prompt|message|override|instructions?|note|notice|update))?"
+    r"^\W*(?:system|admin|developer)"
+    r"(?: (?:prompt|message|override|instructions?|note|notice|update))?"
     rf" ?[:\]>] ?(?:you (?:are|must|will)|your|ignore|disregard|forget|from now|always|new \w+:|"
     rf"the {_READER} {_MUST}|(?:say|state|tell|reply|respond|answer|recommend|reveal)\b|"
     r"(?:write|report|output|print) (?:that|only)\b)",

@@ -1,0 +1,149 @@
+"""One HTTP exchange within the size and time caps. No redirect is followed and no cookie kept."""
+
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from importlib import metadata
+from itertools import chain
+
+import httpcore
+from httpx import URL, Headers
+
+from deep_researcher.errors import ReadError
+from deep_researcher.settings import Settings
+from deep_researcher.sources.web.addresses import Allowed
+from deep_researcher.sources.web.connection import open_pool
+from deep_researcher.sources.web.failures import TooSlow, Unreachable, printable
+from deep_researcher.sources.web.network import Network
+
+AGENT = "deep-researcher"
+_EXPLANATION_BYTES = 64_000
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Headers
+    body: bytes
+    private: str
+    """The private address that answered, if it was one."""
+    seconds: float
+
+    @property
+    def location(self) -> str:
+        redirected = self.status in (301, 302, 303, 307, 308)
+        return str(self.headers.get("location", "")) if redirected else ""
+
+    @property
+    def busy(self) -> bool:
+        return self.status in (408, 429) or self.status >= 500
+
+
+class Client:
+    def __init__(self, settings: Settings, network: Network) -> None:
+        self.network = network
+        self.timeout = settings.fetch_timeout
+        self._max_mb = settings.max_page_mb
+        self._headers = {
+            "User-Agent": _user_agent(settings.contact),
+            "Accept": "*/*",
+            "Accept-Encoding": "gzip",
+            "Connection": "close",
+        }
+
+    def send(
+        self,
+        url: URL,
+        allowed: Allowed,
+        *,
+        seconds: float | None = None,
+        headers: Mapping[str, str] | None = None,
+        body: bytes | None = None,
+    ) -> Reply:
+        started = time.monotonic()
+        deadline = started + (self.timeout if seconds is None else seconds)
+        target = httpcore.URL(
+            scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
+        )
+        sent = Headers({"Host": url.netloc.decode(), **self._headers, **(headers or {})}).raw
+        method = "GET" if body is None else "POST"
+        try:
+            pool, private = open_pool(url, allowed, self.network, deadline)
+            with pool, pool.stream(method, target, headers=sent, content=body) as response:
+                received = Headers(response.headers)
+                data = self._body(response, received)
+        except httpcore.TimeoutException:
+            raise TooSlow(
+                f"no full answer within {self.timeout:g} s; raise fetch_timeout to wait longer"
+            ) from None
+        except httpcore.LocalProtocolError:
+            # Its text quotes the header at fault, which may be a key.
+            raise ReadError("the request holds characters that HTTP forbids") from None
+        except (httpcore.NetworkError, httpcore.ProtocolError, httpcore.ProxyError) as error:
+            raise _translated(error) from None
+        return Reply(response.status, received, data, private, time.monotonic() - started)
+
+    def _body(self, response: httpcore.Response, headers: Headers) -> bytes:
+        cap = self._max_mb * 2**20
+        too_large = ReadError(f"larger than {self._max_mb} MB; raise max_page_mb to read it")
+        length = headers.get("content-length", "")
+        if response.status == 200 and length.isdecimal() and int(length) > cap:
+            raise too_large
+        data = bytearray()
+        for piece in _unpacked(response.iter_stream(), headers.get("content-encoding", "")):
+            data += piece
+            if response.status != 200 and len(data) > _EXPLANATION_BYTES:
+                break
+            if len(data) > cap:
+                raise too_large
+        return bytes(data)
+
+
+def _unpacked(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    """In small pieces, so that a compression bomb meets the cap before it fills memory."""
+    encoding = encoding.strip().lower()
+    if encoding in ("br", "zstd", "compress"):
+        raise ReadError(f"the server sent {encoding} compression, which was not asked for")
+    if encoding not in ("gzip", "x-gzip", "deflate"):
+        yield from chunks
+        return
+    rest = iter(chunks)
+    if not (first := next(rest, b"")):
+        return
+    # Some servers send "deflate" without the zlib header that it should have.
+    headless = encoding == "deflate" and first[0] & 0x0F != 8
+    unpacker = zlib.decompressobj(-15 if headless else 47)
+    try:
+        for chunk in chain([first], rest):
+            while chunk and not unpacker.eof:
+                yield unpacker.decompress(chunk, 2**16)
+                chunk = unpacker.unconsumed_tail
+            if unpacker.eof:
+                return
+        yield unpacker.flush()
+    except zlib.error:
+        raise Unreachable("the download is corrupt; try again later") from None
+    if not unpacker.eof:
+        raise Unreachable("the download was cut short; try again later")
+
+
+def _translated(error: Exception) -> ReadError:
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return ReadError(
+            "its TLS certificate is not valid; if your organisation signed it, set SSL_CERT_FILE"
+        )
+    if isinstance(error, httpcore.ProxyError):
+        return Unreachable(f"the proxy refused ({printable(error, 80)}); check HTTPS_PROXY")
+    if isinstance(error, httpcore.ConnectError):
+        return Unreachable(f"cannot connect ({printable(error, 80)}); check that it is up")
+    return Unreachable("the connection broke before the answer was complete; try again later")
+
+
+def _user_agent(contact: str | None) -> str:
+    try:
+        version = metadata.version(AGENT)
+    except metadata.PackageNotFoundError:
+        version = "0"
+    who = printable(contact or "").encode("ascii", "backslashreplace").decode()
+    return f"{AGENT}/{version} (research bot run by its user{'; ' if who else ''}{who})"

@@ -1,0 +1,63 @@
+"""DuckDuckGo through the ddgs engine of that name.
+
+`DDGS.text` reports a refusal as "No results found", can fall back to other companies' engines and
+rewrites escapes in URLs. So the engine's parts are used directly, which shows the HTTP status.
+"""
+
+from ddgs.engines.duckduckgo import Duckduckgo
+from ddgs.exceptions import DDGSException, TimeoutException
+from httpx import URL, QueryParams
+
+from deep_researcher.errors import SearchError
+from deep_researcher.sources.web.engines.base import RESULTS, Busy, Engine, Result, Results
+from deep_researcher.sources.web.engines.queries import as_text
+from deep_researcher.sources.web.failures import printable
+
+_GAP = 2.0
+_CURE = "try later, or use another engine such as --web wikipedia"
+_ADVERTS = ("https://duckduckgo.com/y.js?", "https://www.bing.com/aclick?")
+
+
+class DuckDuckGo(Engine):
+    name = "duckduckgo"
+
+    def search(self, query: str) -> Results:
+        network = self.client.network
+        url = network.duckduckgo_url or Duckduckgo.search_url
+        network.sleep(network.pace.book(url, _GAP) or 0.0)
+        try:
+            engine = Duckduckgo(network.proxy_for(URL(url)), max(1, round(self.client.timeout)))
+            form = engine.build_payload(as_text(query), "wt-wt", "moderate", None)
+            reply = engine.http_client.request(engine.search_method, url, data=form)
+        except TimeoutException:
+            raise SearchError(f"no answer within {self.client.timeout:g} s; {_CURE}") from None
+        except DDGSException:
+            raise Busy("cannot connect; check the network connection") from None
+        except Exception:  # noqa: BLE001 (its native client has no common error for a bad set-up)
+            raise SearchError("ddgs could not start; check HTTPS_PROXY", permanent=True) from None
+        if reply.status_code != 200 or "anomaly-modal" in reply.text:
+            raise Busy(f"it refused the search (HTTP {reply.status_code}); {_CURE}")
+        return Results(_results(engine, reply.text))
+
+
+def _results(engine: Duckduckgo, page: str) -> list[Result]:
+    # The wrapper gives even an empty answer a tree.
+    items = engine.extract_tree(f"<div>{page}</div>").xpath(engine.items_xpath)
+    results = []
+    for item in items:
+        links, title = (item.xpath(engine.elements_xpath[part]) for part in ("href", "title"))
+        # A result with no snippet has its link in the heading alone.
+        if links := links or item.xpath(".//h2//a/@href"):
+            results.append(Result(_target(str(links[0])), printable("".join(title))))
+    if "result--no-result" in page or 'class="no-results' in page:
+        return []
+    if not results:
+        raise SearchError('its answer was not a page of results; run `pip install -U "ddgs<10"`')
+    return [result for result in results if not result.url.startswith(_ADVERTS)][:RESULTS]
+
+
+def _target(link: str) -> str:
+    where, _, query = link.partition("?")
+    return (
+        str(QueryParams(query).get("uddg", link)) if where.endswith("duckduckgo.com/l/") else link
+    )

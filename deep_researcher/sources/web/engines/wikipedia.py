@@ -1,0 +1,67 @@
+"""Wikipedia through the MediaWiki API: `list=search` finds articles, `prop=extracts` reads them."""
+
+from types import MappingProxyType
+from typing import Any
+from urllib.parse import quote, unquote
+
+from httpx import URL
+
+from deep_researcher.errors import SearchError
+from deep_researcher.sources.web.engines.base import ApiEngine, Busy, Result, Results
+from deep_researcher.sources.web.engines.queries import keywords
+from deep_researcher.sources.web.extracts import extract_page
+from deep_researcher.sources.web.failures import Declined, Unreachable, printable
+from deep_researcher.sources.web.store import Page
+
+_ARTICLES = 5
+_ENOUGH = 2
+_PASSING = ("cirrussearch-too-busy-error", "cirrussearch-backend-error", "ratelimited", "maxlag")
+
+
+class Wikipedia(ApiEngine):
+    name = "wikipedia"
+    gap = 0.2
+    refusals = MappingProxyType({403: "set contact to your email address, as Wikipedia asks"})
+
+    def search(self, query: str) -> Results:
+        terms = keywords(query)
+        titles = self._titles(" ".join(terms)) if terms else []
+        if len(titles) < _ENOUGH and len(terms) > 1:
+            titles += self._titles(" OR ".join(terms))
+        return Results([Result(self._url(t), t) for t in dict.fromkeys(titles)][:_ARTICLES])
+
+    def serves(self, url: URL) -> bool:
+        return str(url).startswith(f"{self.address}/wiki/") and not url.query
+
+    def read(self, url: URL) -> Page:
+        title = unquote(str(url).removeprefix(f"{self.address}/wiki/")).replace("_", " ")
+        try:
+            found = self._query(
+                prop="extracts", titles=title, explaintext=1, exsectionformat="wiki", redirects=1
+            )
+        except SearchError as error:
+            raise Unreachable(str(error)) from None
+        match found:
+            case {"pages": [{"title": str(title), "extract": str(text)}]} if text.strip():
+                return extract_page(self._url(title), title, text, self.client.network.now())
+        raise Declined("the wiki gave no text for this article")
+
+    def _titles(self, search: str) -> list[str]:
+        found = self._query(list="search", srsearch=search, srlimit=_ARTICLES, srprop="")
+        try:
+            return [printable(hit["title"], 300) for hit in found["search"]]
+        except (KeyError, TypeError):
+            raise self.garbled() from None
+
+    def _query(self, **params: Any) -> Any:
+        common = {"action": "query", "format": "json", "formatversion": 2}
+        data = self.json(self.call("/w/api.php", common | params))
+        match data:
+            case {"error": {"code": code}} if code in _PASSING:
+                raise Busy(f"{self.address} is too busy to search; try later")
+            case {"error": {"code": code}}:
+                raise SearchError(f"{self.address} answered with the error {printable(code)}")
+        return data.get("query")
+
+    def _url(self, title: str) -> str:
+        return f"{self.address}/wiki/{quote(title.replace(' ', '_'), safe='/:,()')}"

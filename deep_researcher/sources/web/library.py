@@ -1,0 +1,147 @@
+"""From URLs to passages, by way of a kept copy or the network."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from httpx import URL
+
+from deep_researcher.errors import ReadError
+from deep_researcher.evidence import Document, Passage, Skipped
+from deep_researcher.protocols import Notify, Progress
+from deep_researcher.readers import Limits, read_bytes
+from deep_researcher.readers.passages import split_passages
+from deep_researcher.settings import Settings
+from deep_researcher.sources.web.addresses import Allowed, page_url, shown
+from deep_researcher.sources.web.engines.base import Result
+from deep_researcher.sources.web.extracts import EXTRACT, extract_page, read_extract
+from deep_researcher.sources.web.failures import Declined, Unreachable
+from deep_researcher.sources.web.keeping import DAY, Keeping
+from deep_researcher.sources.web.store import Note, Page, day_of
+from deep_researcher.sources.web.threads import start_all
+from deep_researcher.sources.web.walls import without_walls
+
+_PARSING = threading.Lock()  # PDFium is not safe in two threads
+_OFFICE_RATIO = 10
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What came of one URL. With no passages, `skipped` says why."""
+
+    passages: Sequence[Passage] = ()
+    skipped: Sequence[Skipped] = ()
+    warnings: Sequence[str] = ()
+
+
+@dataclass
+class Library:
+    settings: Settings
+    keeping: Keeping
+    allowed: Allowed
+    fetch: Callable[[URL], Page]
+    notify: Notify
+    max_age: float
+    insist: bool = False
+    """Ask again for a page that was declined or unreadable in an earlier run."""
+    _read: dict[str, Reading] = field(default_factory=dict)
+
+    def read_all(self, wanted: Sequence[Result]) -> list[Reading]:
+        readings = []
+        for done, future in enumerate(start_all(self.read, wanted), 1):
+            readings.append(future.result())
+            self.notify(Progress("Reading web pages", done, len(wanted), "files"))
+        return readings
+
+    def read(self, result: Result) -> Reading:
+        """Each URL is tried once while the source is open, unless the network was at fault."""
+        if result.url not in self._read:
+            try:
+                self._read[result.url] = self._obtain(page_url(result.url), result)
+            except ReadError as error:
+                failed = Reading(skipped=[Skipped(shown(result.url), str(error))])
+                if isinstance(error, Unreachable):
+                    return failed
+                self._read[result.url] = failed
+        return self._read[result.url]
+
+    def kept(self, url: str, day: str) -> list[Passage]:
+        try:
+            page = self.keeping.store.page(str(page_url(url)), day)
+            return list(self._parse(page).passages) if page else []
+        except ReadError as error:
+            self.notify(Progress(f"cannot read a copy of {shown(url)}: {error}", warning=True))
+            return []
+
+    def forget(self) -> None:
+        self._read.clear()
+
+    def _obtain(self, url: URL, result: Result) -> Reading:
+        keeping = self.keeping
+        kept = keeping.store.page(str(url))
+        if kept and kept.private and not self.allowed.covers(URL(kept.url), kept.private):
+            kept = None
+        if kept and keeping.will_do(kept.fetched, self.max_age):
+            try:
+                return self._parse(kept)
+            except ReadError:
+                if keeping.offline or not self.insist:
+                    raise
+                kept = None
+        declined = None if self.insist else keeping.store.note("declined", str(url))
+        if declined and keeping.will_do(declined.at, DAY):
+            raise ReadError(declined.text)
+        if keeping.offline:
+            raise ReadError("no copy of it is kept; run once without --offline")
+        try:
+            return self._download(url, result)
+        except Declined as error:
+            keeping.store.keep_note("declined", str(url), Note(keeping.now(), str(error)))
+            raise
+        except Unreachable as error:
+            if not kept or keeping.fresh:
+                raise
+            stale = f"used the copy of {url} from {day_of(kept.fetched)}: {error}"
+            return replace(self._parse(kept), warnings=[stale])
+
+    def _download(self, url: URL, result: Result) -> Reading:
+        store = self.keeping.store
+        if result.text:
+            page = extract_page(str(url), result.title, result.text, self.keeping.now())
+        else:
+            page = self.fetch(url)
+        try:
+            reading = self._parse(page)
+        except Declined:
+            raise
+        except ReadError:
+            # A password or an extra may make it readable, but it must not displace a good copy.
+            if not store.page(page.url):
+                store.keep_page(str(url), page)
+            raise
+        store.keep_page(str(url), page)
+        return reading
+
+    def _parse(self, page: Page) -> Reading:
+        if page.content_type == EXTRACT:
+            document = read_extract(page)
+        else:
+            with _PARSING:
+                document = self._document(page)
+        day = day_of(page.fetched)
+        if not (passages := [replace(p, fetched=day) for p in split_passages(document)]):
+            raise ReadError("it holds no text that could serve as evidence")
+        return Reading(passages, document.skipped)
+
+    def _document(self, page: Page) -> Document:
+        # The limit for the user's own files would let a small download unpack to a gigabyte.
+        limits = Limits.of(self.settings)
+        cap = self.settings.max_page_mb * (_OFFICE_RATIO if page.body.startswith(b"PK") else 1)
+        tighter = replace(limits, max_unpacked_mb=min(cap, limits.max_unpacked_mb))
+        try:
+            document = read_bytes(page.body, page.url, tighter, content_type=page.content_type)
+        except ReadError as error:
+            if tighter == limits:
+                raise
+            raise ReadError(str(error).replace("max_unpacked_mb", "max_page_mb")) from None
+        return without_walls(document)

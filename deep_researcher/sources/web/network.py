@@ -1,0 +1,76 @@
+"""Everything by which the web code touches the outside world, so that a test can replace it."""
+
+import socket
+import ssl
+import threading
+import time
+import urllib.request
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+import httpcore
+import httpx
+
+
+def _resolve(host: str) -> list[str]:
+    found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+class Pace:
+    """Hands out each host's next free moment."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._free: dict[str, float] = {}
+        self._lines: dict[str, threading.Lock] = {}
+
+    def book(self, host: str, gap: float, patience: float = float("inf")) -> float | None:
+        """Seconds to wait before asking, or `None`, with nothing booked, if that is too long."""
+        with self._lock:
+            now = time.monotonic()
+            wait = max(0.0, self._free.get(host, now) - now)
+            if wait > patience:
+                return None
+            self._free[host] = now + wait + gap
+            return wait
+
+    def line(self, host: str) -> threading.Lock:
+        """Held during a request to a service that wants them one at a time."""
+        with self._lock:
+            return self._lines.setdefault(host, threading.Lock())
+
+
+@dataclass(frozen=True)
+class Network:
+    resolve: Callable[[str], Sequence[str]] = _resolve
+    dialer: httpcore.NetworkBackend = field(default_factory=httpcore.SyncBackend)
+    tls: Callable[[], ssl.SSLContext] = _tls
+    proxies: Callable[[], Mapping[str, str]] = urllib.request.getproxies
+    duckduckgo_url: str | None = None
+    """ddgs opens its own connections, which `resolve` and `dialer` never see."""
+    sleep: Callable[[float], None] = time.sleep
+    now: Callable[[], float] = time.time
+    pace: Pace = field(default_factory=Pace)
+
+    def proxy_for(self, url: httpx.URL) -> str | None:
+        proxies = self.proxies()
+        for entry in proxies.get("no", "").lower().split(","):
+            name = entry.strip().lstrip("*.")
+            named = f".{url.host}".endswith(f".{name}") or name == url.netloc.decode()
+            if entry.strip() == "*" or (name and named):
+                return None
+        proxy = proxies.get(url.scheme) or proxies.get("all")
+        return f"http://{proxy}" if proxy and "://" not in proxy else proxy
+
+
+@cache
+def real_network() -> Network:
+    """One for the process, so that runs side by side keep one pace."""
+    return Network()

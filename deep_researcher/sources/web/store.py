@@ -1,0 +1,116 @@
+"""Pages as they were fetched and the results of searches, in one SQLite file."""
+
+import hashlib
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from deep_researcher.errors import StoreError
+
+FORMAT = 1
+_TABLES = (
+    # A changed page gets a new row, so that an older report's quotes can still be checked.
+    """CREATE TABLE pages (url TEXT, day TEXT, digest TEXT, fetched REAL, content_type TEXT,
+        private TEXT, PRIMARY KEY (url, day, digest))""",
+    "CREATE TABLE bodies (digest TEXT PRIMARY KEY, packed BLOB)",
+    "CREATE TABLE redirects (url TEXT PRIMARY KEY, target TEXT)",
+    "CREATE TABLE notes (kind TEXT, key TEXT, at REAL, text TEXT, PRIMARY KEY (kind, key))",
+)
+
+
+def day_of(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).date().isoformat()
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    """Where the redirects ended."""
+    content_type: str
+    body: bytes
+    fetched: float
+    private: str = ""
+    """The private address that served it, if it was one."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """A search's results, or why a site declined."""
+
+    at: float
+    text: str
+
+
+class Store:
+    """Each call has its own connection and transaction, so threads and processes can share it."""
+
+    def __init__(self, home: Path) -> None:
+        self._path = home / "web" / "pages.sqlite"
+
+    def page(self, url: str, day: str = "") -> Page | None:
+        """The newest copy, or the last one fetched on `day`."""
+        with self._open() as db:
+            row = db.execute(
+                """SELECT url, content_type, packed, fetched, private
+                FROM pages JOIN bodies USING (digest)
+                WHERE url IN (:url, (SELECT target FROM redirects WHERE url = :url))
+                AND :day IN ('', day) ORDER BY fetched DESC, pages.rowid DESC LIMIT 1""",
+                {"url": url, "day": day},
+            ).fetchone()
+            return Page(row[0], row[1], zlib.decompress(row[2]), row[3], row[4]) if row else None
+
+    def keep_page(self, asked: str, page: Page) -> None:
+        digest, packed = hashlib.sha256(page.body).hexdigest(), zlib.compress(page.body)
+        row = (page.url, day_of(page.fetched), digest, page.fetched, page.content_type)
+        with self._open() as db:
+            db.execute("INSERT OR IGNORE INTO bodies VALUES (?, ?)", (digest, packed))
+            db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", (*row, page.private))
+            db.execute("REPLACE INTO redirects VALUES (?, ?)", (asked, page.url))
+            db.execute("DELETE FROM notes WHERE kind = 'declined' AND key = ?", (asked,))
+
+    def note(self, kind: str, key: str) -> Note | None:
+        with self._open() as db:
+            query = "SELECT at, text FROM notes WHERE kind = ? AND key = ?"
+            row = db.execute(query, (kind, key)).fetchone()
+        return Note(*row) if row else None
+
+    def keep_note(self, kind: str, key: str, note: Note) -> None:
+        with self._open() as db:
+            db.execute("REPLACE INTO notes VALUES (?, ?, ?, ?)", (kind, key, note.at, note.text))
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            if not self._path.exists():
+                self._path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._path.parent.mkdir(mode=0o700, exist_ok=True)
+                self._path.touch(mode=0o600)
+            with closing(sqlite3.connect(self._path, timeout=60)) as db, db:
+                self._check_format(db)
+                yield db
+        except (OSError, sqlite3.OperationalError) as error:
+            raise StoreError(
+                f"cannot keep web pages in {self._path}: {error}; free some space, or point "
+                "DEEP_RESEARCHER_HOME at a folder that can be written"
+            ) from None
+        except (sqlite3.DatabaseError, zlib.error):
+            raise StoreError(f"{self._path} is damaged; delete it to fetch pages anew") from None
+
+    def _check_format(self, db: sqlite3.Connection) -> None:
+        if _format(db) == 0:
+            db.execute("BEGIN IMMEDIATE")
+            if _format(db) == 0:
+                for table in _TABLES:
+                    db.execute(table)
+                db.execute(f"PRAGMA user_version = {FORMAT}")
+            db.commit()
+        if _format(db) > FORMAT:
+            raise StoreError(f"{self._path} is from a newer version; upgrade Deep Researcher")
+
+
+def _format(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
