@@ -8,6 +8,8 @@ import click
 
 from deep_researcher.cli import options
 from deep_researcher.cli.options import open_researcher, show, show_json
+from deep_researcher.errors import UsageError
+from deep_researcher.text.words import one_line
 
 
 @click.command()
@@ -48,4 +50,28 @@ def search(query: str, k: int, as_json: bool, **flags: Any) -> None:
         show("Nothing matched. Try other words.", err=True)
 
 
-COMMANDS = [index, search]
+@click.command()
+@click.argument("draft", metavar="FILE.md", type=click.Path(exists=True, dir_okay=False))
+@options.together(options.docs, options.offline, options.common)
+def check(draft: str, as_json: bool, **flags: Any) -> int:
+    """Check a draft against documents, sentence by sentence."""
+    from deep_researcher.report.record import verdict_record
+
+    with open_researcher(flags) as researcher:
+        verdicts = researcher.check(options.read_text(draft))
+    if not verdicts:
+        raise UsageError(f"{draft} has no sentence to check; give a Markdown or text draft")
+    passed = sum(verdict.verdict == "supported" for verdict in verdicts)
+    if as_json:
+        show_json([verdict_record(verdict) for verdict in verdicts])
+        return int(passed < len(verdicts))
+    for verdict in verdicts:
+        show(f"{verdict.verdict:<13}{verdict.text}")
+        details = [f"{c.source} ({c.locator}): “{one_line(c.quote)}”" for c in verdict.citations]
+        for line in filter(None, [verdict.reason, *details]):
+            show(f"{'':13}- {line}")
+    show(f"\n{passed} of {len(verdicts)} sentences are supported. A check is evidence, not proof.")
+    return int(passed < len(verdicts))
+
+
+COMMANDS = [index, search, check]

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from deep_researcher.errors import ReadError, UsageError
 from deep_researcher.report.escape import printable
 
 if TYPE_CHECKING:
@@ -71,6 +73,17 @@ def open_researcher(flags: dict[str, Any], *, show_state: bool = False) -> Itera
         Researcher(settings, on_step=display.step, on_progress=display.progress) as researcher,
     ):
         yield researcher
+
+
+def read_text(name: str) -> str:
+    """A file that the user wrote, in whatever encoding their editor chose."""
+    from deep_researcher.readers.decoding import decode
+
+    data = Path(name).read_bytes()
+    try:
+        return decode(data) if data else ""
+    except ReadError as error:
+        raise UsageError(f"cannot read {name}: {error}") from error
 
 
 def show(text: str = "", *, err: bool = False) -> None:

@@ -1,6 +1,7 @@
 """Commands about the set-up itself."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -34,4 +35,19 @@ def config(as_json: bool, **flags: Any) -> None:
         show(f"{name:<20} = {value:<48} # {row['source']}")
 
 
-COMMANDS = [config]
+@click.command()
+@options.together(options.docs, options.web, options.offline, options.model, options.common)
+def doctor(as_json: bool, **flags: Any) -> int:
+    """Check the set-up, and say how to fix it."""
+    from deep_researcher.researcher.doctor import examine
+
+    findings = examine(settings_from(flags))
+    if as_json:
+        show_json([asdict(finding) for finding in findings])
+    else:
+        for finding in findings:
+            show(f"{'ok' if finding.ok else 'FAIL':<6}{finding.check:<11}{finding.message}")
+    return int(not all(finding.ok for finding in findings))
+
+
+COMMANDS = [config, doctor]

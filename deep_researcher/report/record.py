@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from deep_researcher.evidence import Citation, Passage, Sentence, Skipped
+from deep_researcher.evidence import Citation, Passage, Sentence, Skipped, Verdict
 from deep_researcher.state import Status, Usage
 
 FORMAT = 1
@@ -53,6 +53,10 @@ class Report:
 def sentence_record(sentence: Sentence) -> dict[str, Any]:
     citations = [citation_record(citation) for citation in sentence.citations]
     return {"text": sentence.text, "kind": sentence.kind, "citations": citations}
+
+
+def verdict_record(verdict: Verdict) -> dict[str, Any]:
+    return {**asdict(verdict), "citations": [citation_record(c) for c in verdict.citations]}
 
 
 def citation_record(citation: Citation) -> dict[str, str]:

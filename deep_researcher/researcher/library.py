@@ -3,15 +3,20 @@
 from contextlib import ExitStack
 
 from deep_researcher.errors import UsageError
-from deep_researcher.evidence import Hit, Skipped, Verdict
+from deep_researcher.evidence import Hit, Passage, Skipped, Verdict
 from deep_researcher.index import IndexUpdate
 from deep_researcher.protocols import Progress, Source
+from deep_researcher.report.readback import is_our_report
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.settings import Settings
 from deep_researcher.text.words import words
 
 _PASSAGES_FOR_A_CLAIM = 5
+_FOREIGN = (
+    "Some sentences are in a language that the entailment model does not know, "
+    "so only their numbers, names and wording were checked."
+)
 
 
 class Library:
@@ -51,15 +56,23 @@ class Library:
 
         entailer = self._parts.encoders(self._settings).entailer
         checker = Checker(entailer, languages=self._settings.entailment_languages)
-        return check_draft(
-            markdown,
-            lambda claim: [hit.passage for hit in self.search(claim, _PASSAGES_FOR_A_CLAIM)],
-            checker,
-        )
+        markdown = markdown.replace("\r\n", "\n")
+        if is_our_report(markdown):
+            from deep_researcher.researcher.audit import Audit
+
+            return Audit(self._settings, self._parts, checker, self._sources_of).check(markdown)
+        self._opened()
+        verdicts = check_draft(markdown, self._sources_of, checker)
+        if not all(checker.knows(verdict.text) for verdict in verdicts):
+            self._tell([], [_FOREIGN])
+        return verdicts
 
     def close(self) -> None:
         self._open.close()
         self._sources = []
+
+    def _sources_of(self, claim: str) -> list[Passage]:
+        return [hit.passage for hit in self.search(claim, _PASSAGES_FOR_A_CLAIM)]
 
     def _opened(self) -> list[Source]:
         if not self._sources:

@@ -1,0 +1,99 @@
+"""Looks at everything that a run needs, without downloading or sending anything."""
+
+import importlib.util
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from deep_researcher.errors import ResearchError
+from deep_researcher.models.chat import describe
+from deep_researcher.models.encoders import Encoders
+from deep_researcher.prompting.templates import Templates
+from deep_researcher.researcher.locations import Locations
+from deep_researcher.settings import Settings, cache_dir
+
+_EXTRAS = {"ocr": "rapidocr", "zim": "libzim"}
+_LEAST_FREE_BYTES = 200_000_000
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    ok: bool
+    message: str
+
+
+def examine(settings: Settings) -> list[Finding]:
+    checks: dict[str, Callable[[], str]] = {
+        "sqlite": _sqlite,
+        "data": lambda: _folder(settings.home, "set DEEP_RESEARCHER_HOME"),
+        "cache": lambda: _folder(cache_dir(), "set XDG_CACHE_HOME"),
+        "reports": lambda: _folder(settings.reports_dir, "set reports_dir"),
+        "prompts": lambda: _prompts(settings),
+        "sources": lambda: _sources(settings),
+        "encoders": lambda: _encoders(settings),
+        "extras": _extras,
+    }
+    findings = []
+    for name, check in checks.items():
+        try:
+            findings.append(Finding(name, True, check()))
+        except ResearchError as error:
+            findings.append(Finding(name, False, str(error)))
+    return [*findings, *(Finding("model", f.ok, f.message) for f in describe(settings))]
+
+
+def _sqlite() -> str:
+    try:
+        with closing(sqlite3.connect(":memory:")) as connection:
+            connection.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
+    except sqlite3.Error as error:
+        raise ResearchError("this Python's SQLite has no FTS5; use a python.org build") from error
+    return f"SQLite {sqlite3.sqlite_version} with full-text search"
+
+
+def _folder(path: Path, cure: str) -> str:
+    try:
+        existing = next(p for p in (path.absolute(), *path.absolute().parents) if p.exists())
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise ResearchError(f"cannot write to {path}: {error.strerror}; {cure}") from error
+    free = shutil.disk_usage(existing).free
+    if free < _LEAST_FREE_BYTES:
+        raise ResearchError(f"{path} has only {free / 1e6:.0f} MB free; make room or {cure}")
+    return f"{path}, {free / 1e9:.0f} GB free"
+
+
+def _prompts(settings: Settings) -> str:
+    Templates(settings.prompts_dir)
+    return f"overrides from {settings.prompts_dir}" if settings.prompts_dir else "the shipped ones"
+
+
+def _sources(settings: Settings) -> str:
+    names = [*Locations.of(settings.docs).all, *settings.web]
+    if settings.web:
+        from deep_researcher.sources.web import check_engines
+
+        check_engines(settings)
+    otherwise = "needs --docs" if settings.offline else "with no --docs searches DuckDuckGo"
+    return ", ".join(names) or f"none set: a run {otherwise}"
+
+
+def _encoders(settings: Settings) -> str:
+    missing = ", ".join(Encoders(settings).missing())
+    if missing and settings.offline:
+        raise ResearchError(f"not downloaded yet: {missing}; run once without --offline")
+    return f"the first run downloads {missing}" if missing else "all on this machine"
+
+
+def _extras() -> str:
+    return "; ".join(
+        f"{extra} is installed"
+        if importlib.util.find_spec(module)
+        else f'{extra} comes with pip install ".[{extra}]"'
+        for extra, module in _EXTRAS.items()
+    )
