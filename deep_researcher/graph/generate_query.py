@@ -1,17 +1,17 @@
-"""Plans the research."""
+"""Plans the research: a quick search, then an outline of questions and their first queries."""
 
 from typing import Any
 
-from deep_researcher.state import Query, Question, SummaryState
+from deep_researcher.inquiry.planning import plan
+from deep_researcher.state import SummaryState
 from deep_researcher.workbench import Workbench
 
 
 def generate_query(state: SummaryState, bench: Workbench) -> dict[str, Any]:
-    topic = state.research_topic
-    query = Query(" ".join(topic.split()[:32]), "The topic as it was given.", topic)
+    questions, queries = plan(state, bench)
     return {
-        "questions": [Question(topic)],
-        "queries": [query],
-        "search_query": query.text,
-        "rationale": query.rationale,
+        "questions": questions,
+        "queries": queries,
+        "search_query": queries[0].text,
+        "rationale": queries[0].rationale,
     }

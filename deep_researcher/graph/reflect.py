@@ -1,11 +1,34 @@
-"""Names the gaps, and gives the next queries or a reason to stop."""
+"""Names the gaps in the evidence, and gives the next queries or a reason to stop."""
 
 from typing import Any
 
+from deep_researcher.errors import OutOfTime
 from deep_researcher.inquiry import DEADLINE
+from deep_researcher.inquiry.gaps import open_questions
+from deep_researcher.inquiry.reflection import Gap, find_gaps, next_queries, reason_to_stop
 from deep_researcher.state import SummaryState
 from deep_researcher.workbench import Workbench
 
 
 def reflect(state: SummaryState, bench: Workbench) -> dict[str, Any]:
-    return {"stop_reason": DEADLINE if bench.journal.out_of_time else "no new query was found"}
+    gaps = identify_knowledge_gaps(state, bench)
+    found = {
+        "knowledge_gap": "\n".join(map(str, gaps)),
+        "open_questions": open_questions(state, bench),
+        "queries": [],
+    }
+    if reason := reason_to_stop(state, gaps, bench):
+        return found | {"stop_reason": reason}
+    try:
+        queries = next_queries(state, gaps, bench)
+    except OutOfTime:
+        return found | {"stop_reason": DEADLINE}
+    if not queries:
+        return found | {"stop_reason": "there was no new query to try"}
+    first = {"search_query": queries[0].text, "rationale": queries[0].rationale}
+    return found | first | {"queries": queries, "stop_reason": ""}
+
+
+def identify_knowledge_gaps(state: SummaryState, bench: Workbench) -> list[Gap]:
+    """The user's questions that have no answer, then those that need more evidence."""
+    return find_gaps(state, bench)

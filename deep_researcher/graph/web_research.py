@@ -1,37 +1,32 @@
-"""Searches the sources and grades what they give."""
+"""Runs the waiting queries against the sources, and keeps what bears on the topic."""
 
-import math
+from dataclasses import replace
 from typing import Any
 
-from deep_researcher.state import Kept, SearchResult, SourceRef, SummaryState
+from deep_researcher.inquiry.gaps import open_questions
+from deep_researcher.inquiry.gather import Gathering
+from deep_researcher.inquiry.judge import PUBLISHED
+from deep_researcher.inquiry.planning import waiting_queries
+from deep_researcher.state import SourceRef, SummaryState
 from deep_researcher.workbench import Workbench
 
 
 def web_research(state: SummaryState, bench: Workbench) -> dict[str, Any]:
-    loop = state.research_loop_count + 1
-    evidence = {kept.passage: kept for kept in state.evidence}
-    results, sources = [], []
-    for query in state.queries:
-        for source in bench.sources:
-            bench.journal.say(f"Searching {source.name}: {query.text}")
-            hits = source.search(query.text, max(10, bench.settings.words // 35)).hits
-            texts = [hit.passage.in_context for hit in hits]
-            logits = (
-                bench.reranker.score(query.text, texts) if bench.reranker else [0.0] * len(hits)
-            )
-            new = []
-            for hit, logit in zip(hits, logits, strict=True):
-                score, passage = 1 / (1 + math.exp(-logit / 3)), hit.passage
-                if score >= 0.3 and passage.id not in evidence:
-                    bench.archive.keep([passage])
-                    new.append(Kept(passage.id, score, query.question))
-                    evidence[passage.id] = new[-1]
-                    sources.append(SourceRef(passage.source, passage.title, passage.fetched))
-            results.append(SearchResult(loop, query.text, source.name, query.question, new))
+    gathering = Gathering(state, bench)
+    gathering.run(waiting_queries(state))
+    gathering.raise_if_all_failed()
+    results, evidence = gathering.results, gathering.findings.ranked()
+    after = replace(
+        state, evidence=evidence, web_research_results=[*state.web_research_results, *results]
+    )
+    passages = [bench.archive.passage(k.passage) for k in evidence if k.score >= PUBLISHED]
+    sources = dict.fromkeys(SourceRef(p.source, p.title, p.fetched) for p in passages)
     return {
-        "research_loop_count": loop,
+        "research_loop_count": state.research_loop_count + 1,
         "web_research_results": results,
-        "sources_gathered": sources,
-        "evidence": sorted(evidence.values(), key=lambda kept: -kept.score),
+        "sources_gathered": [ref for ref in sources if ref not in state.sources_gathered],
+        "evidence": evidence,
+        "open_questions": open_questions(after, bench),
         "queries": [],
+        "search_query": results[-1].query if results else state.search_query,
     }

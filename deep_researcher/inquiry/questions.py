@@ -1,9 +1,77 @@
-"""What kind of thing a topic is."""
+"""What kind of thing a topic is: a subject, a broad question or a narrow one."""
 
 import re
 
-_ASKS = re.compile(r"\W*(who|whom|whose|what|which|when|where|why|how)\b", re.I)
+from deep_researcher.inquiry.names import roots, share
+from deep_researcher.text.words import one_line, word_count, words
+
+WH = "who|whom|whose|what|which|when|where|why|how"
+AUXILIARY = "is|are|was|were|do|does|did|has|have|had|can|could|should|would|will"
+MARKS = ("?", "？", "؟")
+
+_ASKS = re.compile(
+    rf"\W*(?:(?:(?:in|on|at|to|for|from|by|of)\s+)?(?i:{WH})(?:['’]s)?\s+(?:[a-z]|\d)"
+    rf"|(?i:{WH})\s+(?i:{AUXILIARY})\b|(?i:is|are|was|were|do|does|did|should)\s+\w+\s+\w"
+    r"|(?:In|On|At|To|For|From|By)\s+(?:what|which|whom)\b)"
+)
+_ABOUT = re.compile(
+    r"(?:what do the sources say about|tell me about|what is known about|explain|describe|"
+    r"summari[sz]e|research|(?:write|give me) an? (?:report|overview|summary) (?:on|of|about))"
+    r"\s+(?!(?:on|into|in)\b)(.+?)[.?]?",
+    re.I,
+)
+_DEFINE = re.compile(r"(?i:what|who) (?:is|are|was|were) (?:an? |the (?=[A-Z\d])|(?!the ))(.+?)\??")
+_RELATES = re.compile(r"\b(?:of|in|on|at|for|to|by|with|from|that|which|who|when|the)\b|['’]s|ed$")
+_YES_OR_NO = re.compile(rf"\W*(?:{AUXILIARY})\b", re.I)
+_EXPLAINS = re.compile(
+    r"\bwhy\b|\bhow\s+(?!many|much|long|old|far|often|big|large|tall|high|fast|deep|wide|heavy)"
+    r"|\bwhat\s+(?:caused?s?|happen|led|makes|are|were|should|can|role)"
+    r"|\b(?:effects?|impacts?|consequences?|causes|history|significance|differences?)\b",
+    re.I,
+)
+_ENGLISH = re.compile(rf"\b(?:{WH}|is|are|were|does|did|has|have|can|should|the)\b", re.I)
 
 
 def is_question(text: str) -> bool:
-    return text.rstrip().endswith(("?", "？", "؟")) or bool(_ASKS.match(text))
+    return any(mark in text for mark in MARKS) or bool(_ASKS.match(text))
+
+
+def subject_of(text: str) -> str | None:
+    """What is to be surveyed, as for "Tides" or "What are tides?". `None` for other questions."""
+    text = one_line(text)
+    if (about := _ABOUT.fullmatch(text)) and not _ASKS.match(about[1]):
+        return about[1]
+    if not is_question(text):
+        return text
+    defined = _DEFINE.fullmatch(text)
+    if defined and word_count(defined[1]) <= 3 and not _RELATES.search(defined[1]):
+        return defined[1]
+    return None
+
+
+def is_english(question: str) -> bool:
+    return bool(_ENGLISH.search(question))
+
+
+def is_broad(question: str) -> bool:
+    """Whether the answer is an account, not a few words. Other languages are taken to be."""
+    return bool(_EXPLAINS.search(question)) or not is_english(question)
+
+
+def is_yes_or_no(question: str) -> bool:
+    return bool(_YES_OR_NO.match(question))
+
+
+def is_well_formed(question: str, topic: str) -> bool:
+    """Whether a model's question is fit to stand in a report on the topic."""
+    content = roots(question)
+    return (
+        question.endswith(MARKS)
+        and (bool(_ASKS.match(question)) or not is_english(topic + " " + question))
+        and sum(map(question.count, MARKS)) == 1
+        and 4 <= len(words(question)) <= 30
+        and len(set(content)) >= max(2, len(content) - 1)
+        and not re.search(r"[<>\[\]{}|#*\\]|://|\.\.\.|\b(?:passage|excerpt|text)s?\b", question)
+        and (share(topic, question) >= 0.5 or share(question, topic) >= 0.3)
+        and share(question, topic) < 1
+    )

@@ -1,0 +1,66 @@
+"""Whether a passage answers a question, as opposed to being about its subject."""
+
+import re
+
+from deep_researcher.evidence import Passage
+from deep_researcher.inquiry.judge import best_span, coverage
+from deep_researcher.inquiry.names import names, roots, share
+from deep_researcher.inquiry.questions import is_broad, is_english, is_yes_or_no
+from deep_researcher.text.sentences import split_sentences
+from deep_researcher.text.words import one_line
+from deep_researcher.workbench import Workbench
+
+_LONGEST = 200
+_GENERAL = frozenset(
+    roots(
+        "cause effect affect impact consequence result happen lead led role work main major reason "
+        "history significance important mean use used get make made need way kind type change "
+        "differ difference my me best good"
+    )
+)
+
+
+def answer_in(question: str, passage: Passage, logit: float, bench: Workbench) -> str:
+    """The words that answer the question, or nothing. `logit` is the passage's relevance."""
+    text = passage.in_context
+    covers = coverage(question, text)
+    if logit < -2 or (bench.reranker and covers < 0.3):
+        return ""
+    if _needs_no_span(question, passage, bench) and _treats(question, passage, logit):
+        best = max(split_sentences(passage.text), key=lambda s: coverage(question, s), default="")
+        return one_line(best)[:_LONGEST]
+    if is_yes_or_no(question) or _strangers(question, text) > (logit > 3):
+        return ""
+    span, margin = best_span(question, passage, bench) or ("", 0.0)
+    doubt = 2 * max(0.0, 2 - logit) + 10 * max(0.0, 0.7 - covers)
+    return one_line(span)[:_LONGEST] if margin > doubt and share(span, question) < 1 else ""
+
+
+def _needs_no_span(question: str, passage: Passage, bench: Workbench) -> bool:
+    """An answer finder knows short answers in prose, and by default only English ones."""
+    return (
+        not bench.answer_finder
+        or not is_english(question)
+        or is_broad(question)
+        or is_yes_or_no(question)
+        or passage.kind != "prose"
+    )
+
+
+def _treats(question: str, passage: Passage, logit: float) -> bool:
+    """A title on the subject lifts every passage under it, so the other words must be there too."""
+    focus = set(roots(question)) - _GENERAL
+    focus = focus - set(roots(passage.title)) or focus
+    held = len(focus & set(roots(passage.in_context))) / len(focus) if focus else 1.0
+    if not is_english(question):
+        # Small words of other languages count as content, so fewer of them match.
+        return logit >= 2 and (held >= 0.4 or logit >= 5)
+    return logit >= 1 and held >= (0.6 if logit >= 4 else 0.75)
+
+
+def _strangers(question: str, text: str) -> int:
+    """Counts the question's names that the text lacks. A year that it lacks counts twice."""
+    years = set(re.findall(r"\b\d{4}\b", question))
+    other_years = set(re.findall(r"\b\d{4}\b", text))
+    missing = sum(share(name, text) == 0 for name in names(question))
+    return missing + 2 * bool(years - other_years)

@@ -1,0 +1,131 @@
+"""Runs queries: routes each to its sources, falls back, and keeps what passes the grade."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deep_researcher.errors import OutOfTime, SearchError
+from deep_researcher.evidence import Found, Passage
+from deep_researcher.inquiry import routing
+from deep_researcher.inquiry.findings import Findings
+from deep_researcher.inquiry.judge import memo
+from deep_researcher.inquiry.queries import query_for, rewritten, shortened, signature
+from deep_researcher.inquiry.screening import screened
+from deep_researcher.protocols import Source
+from deep_researcher.state import Kept, Query, Question, SearchResult, SummaryState
+from deep_researcher.workbench import Workbench
+
+
+def look_up(question: str, bench: Workbench, *, query: str | None = None) -> list[Kept]:
+    """One question outside the loop. The passages are archived, and come best first."""
+    gathering = Gathering(SummaryState(question, questions=[Question(question)]), bench)
+    gathering.run([Query(shortened(query) if query else query_for(question), "", question)])
+    gathering.raise_if_all_failed()
+    return gathering.findings.ranked()
+
+
+def searches_left(results: Sequence[SearchResult], bench: Workbench) -> bool:
+    limit = bench.settings.max_searches
+    return limit is None or len(results) < limit
+
+
+def live_sources(results: Sequence[SearchResult], bench: Workbench) -> list[Source]:
+    dead = {result.source for result in results if result.permanent}
+    return [source for source in bench.sources if source.name not in dead]
+
+
+class Gathering:
+    """One loop's searches. A `preview` is for the plan, and leaves its results to the first loop."""
+
+    def __init__(self, state: SummaryState, bench: Workbench, *, preview: bool = False) -> None:
+        self.findings = Findings(state, bench, quiet=preview)
+        self.results: list[SearchResult] = []
+        self._state, self._bench, self._preview = state, bench, preview
+
+    def run(self, queries: Sequence[Query]) -> None:
+        try:
+            for query in queries:
+                if signature(query.text) not in {signature(r.query) for r in self._history}:
+                    self._pursue(query)
+        except OutOfTime:
+            self._bench.journal.say("The deadline passed during a search")
+
+    def raise_if_all_failed(self) -> None:
+        history = self._history
+        if history and all(result.error for result in history) and not self.findings.ranked():
+            causes = "; ".join(dict.fromkeys(result.error for result in history))
+            permanent = all(result.permanent for result in history)
+            raise SearchError(f"Search failed: {causes}", permanent=permanent)
+
+    @property
+    def _history(self) -> list[SearchResult]:
+        return [*self._state.web_research_results, *self.results]
+
+    @property
+    def _may_search(self) -> bool:
+        history = self._history
+        late = bool(history) and self._bench.journal.out_of_time
+        return searches_left(history, self._bench) and not late
+
+    def _pursue(self, query: Query) -> None:
+        sources = live_sources(self._history, self._bench)
+        if self._preview and self._bench.settings.review:
+            # Nothing leaves the machine before the plan is approved.
+            sources = [source for source in sources if not source.remote]
+        first, second = routing.route(query, sources, self._history)
+        answered = self._ask(first, query)
+        if not second or self.findings.suffice_for(query):
+            return
+        again = replace(query, text=rewritten(query.text))
+        is_new = signature(again.text) not in {signature(r.query) for r in self._history}
+        if answered and again.text and is_new and self._can_spare_one(second):
+            self._ask(first, again)
+        if not self.findings.suffice_for(query):
+            self._ask(second, query)
+
+    def _can_spare_one(self, waiting: Sequence[Source]) -> bool:
+        limit = self._bench.settings.max_searches
+        return limit is None or len(self._history) + len(waiting) < limit
+
+    def _ask(self, sources: Sequence[Source], query: Query) -> bool:
+        """Whether any of the sources could be searched."""
+        before = len(self.results)
+        loop = self._state.research_loop_count + 1
+        for source in sources:
+            if not self._may_search:
+                break
+            result = SearchResult(loop, query.text, source.name, query.question)
+            try:
+                passages = self._search(source, query)
+            except SearchError as error:
+                self._bench.journal.warn(f"Could not search {source.name}: {error}")
+                self.results.append(replace(result, error=str(error), permanent=error.permanent))
+            else:
+                self.results.append(replace(result, kept=self.findings.add(query, passages)))
+        return any(not result.error for result in self.results[before:])
+
+    def _search(self, source: Source, query: Query) -> list[Passage]:
+        journal = self._bench.journal
+        if source.remote and not all(other.remote for other in self._bench.sources):
+            journal.warn(routing.PRIVACY_WARNING)
+        if not self._preview:
+            journal.say(f"Searching {source.name}: {query.text}")
+        found = self._found(source, query.text, self.findings.depth_for(query))
+        for skipped in found.skipped:
+            journal.skip(skipped)
+        for warning in found.warnings:
+            journal.warn(warning)
+        return screened((hit.passage for hit in found.hits), self.findings.passages, self._bench)
+
+    def _found(self, source: Source, text: str, k: int) -> Found:
+        previews, key = memo(self._bench).previews, (source.name, text, k)
+        outcome = previews.pop(key, None)
+        if outcome is None:
+            try:
+                outcome = source.search(text, k)
+            except SearchError as error:
+                outcome = error
+        if self._preview:
+            previews[key] = outcome
+        if isinstance(outcome, SearchError):
+            raise outcome
+        return outcome

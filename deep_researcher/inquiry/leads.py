@@ -1,0 +1,100 @@
+"""The next queries, built by code from what the last ones found."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from deep_researcher.evidence import Passage
+from deep_researcher.inquiry.clauses import Clause, inner_clause
+from deep_researcher.inquiry.judge import PUBLISHED, best_span, coverage
+from deep_researcher.inquiry.names import bare_title, mentions, names, roots, share
+from deep_researcher.inquiry.queries import shortened
+from deep_researcher.state import Kept, Lead, Query
+from deep_researcher.text.markup import plain
+from deep_researcher.text.sentences import split_sentences
+from deep_researcher.workbench import Workbench
+
+_FOLLOWED = 4
+_READ_CLOSELY = 3
+_NAMES = 4
+_WEAKEST = 0.12
+
+
+def question_leads(question: str, evidence: Sequence[Kept], bench: Workbench) -> list[Query]:
+    """Best first: each puts a name from a passage in the place of the clause that it settles."""
+    asked = shortened(question, 400)
+    starts = [kept for kept in evidence if kept.score >= _WEAKEST and not kept.answer]
+    leads: list[tuple[float, Lead]] = []
+    for rank, kept in enumerate(starts[:_FOLLOWED]):
+        passage = bench.archive.passage(kept.passage)
+        asks, name = (kept.lead.asks, kept.lead.name) if kept.lead else (asked, "")
+        clause = inner_clause(asks, passage, name)
+        if not clause or not roots(clause.rest):
+            continue
+        closely = rank < _READ_CLOSELY and not bench.journal.out_of_time
+        for bridge, trust in _bridges(clause, passage, f"{asked} {asks}", closely, bench):
+            trust *= kept.lead.trust**0.5 if kept.lead else 1
+            lead = Lead(bridge, passage.id, clause.replaced_by(bridge), round(trust, 3))
+            leads.append((trust * kept.score, lead))
+    return [
+        Query(shortened(lead.asks), f"A passage names {lead.name}.", question, lead)
+        for _, lead in sorted(leads, key=lambda pair: -pair[0])
+    ]
+
+
+def unseen_names(question: str, evidence: Sequence[Kept], bench: Workbench) -> list[Query]:
+    """A name in the question that its other words crowded out of the results."""
+    texts = [bench.archive.passage(kept.passage).in_context for kept in evidence]
+    return [
+        Query(name, f"No passage names {name} yet.", question)
+        for name in names(shortened(question, 400))
+        if not any(share(name, text) == 1 for text in texts)
+    ]
+
+
+def subject_leads(
+    question: str, subject: str, evidence: Sequence[Kept], bench: Workbench
+) -> list[Query]:
+    """The subject together with each name or heading that recurs in what was found on it."""
+    counts: Counter[str] = Counter()
+    for kept in evidence:
+        if kept.score >= PUBLISHED:
+            passage = bench.archive.passage(kept.passage)
+            found = [*names(plain(passage.text)), bare_title(passage.heading)]
+            counts.update({n: 1 + 0.1 * len(roots(n)) for n in found if _is_new(n, subject)})  # type: ignore[misc]
+    return [
+        Query(shortened(f"{subject} {name}"), f"Several passages name {name}.", question)
+        for name, count in counts.most_common(12)
+        if count >= 2
+    ]
+
+
+def _bridges(
+    clause: Clause, passage: Passage, known: str, closely: bool, bench: Workbench
+) -> list[tuple[str, float]]:
+    """The names that the clause may stand for, each with the trust that it earns."""
+    trust: dict[str, float] = {}
+    if closely and clause.nested and (found := best_span(clause.asks, passage, bench)):
+        span, margin = found
+        chosen = [name for name in names(span) or [span] if _is_new(name, known)]
+        for rank, name in enumerate(chosen[:2]):
+            trust[name] = (0.95 if margin > 0 else 0.6 if margin > -6 else 0.4) * 0.75**rank
+    guesses = [name for name in dict.fromkeys(_guesses(clause, passage)) if _is_new(name, known)]
+    doubt = (1 if clause.nested else 0.6) * (0.5 if max(trust.values(), default=0) > 0.9 else 1)
+    for rank, name in enumerate(guesses[:_NAMES]):
+        if not any(mentions(other, name) or mentions(name, other) for other in trust):
+            trust[name] = 0.45 * doubt * 0.8**rank
+    return list(trust.items())
+
+
+def _guesses(clause: Clause, passage: Passage) -> Iterator[str]:
+    """The title, then the names in the sentences that have most of the clause's words."""
+    yield bare_title(passage.title)
+    sentences = split_sentences(plain(passage.text))
+    for sentence in sorted(sentences, key=lambda s: -coverage(clause.asks, s)):
+        # A capital at the start of a sentence may be just that.
+        found = [n for n in names(sentence) if " " in n or not sentence.startswith(n)]
+        yield from sorted(found, key=lambda name: " " not in name)
+
+
+def _is_new(name: str, known: str) -> bool:
+    return 0 < len(roots(name)) <= 8 and len(name) <= 60 and share(name, known) < 0.6

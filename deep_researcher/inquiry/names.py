@@ -1,0 +1,107 @@
+"""Names in running text, found by their shape, as no tagger is at hand in every language."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from deep_researcher.text.words import STOP_WORDS, stem, words
+
+_TOKEN = re.compile(r"(?:[^\W\d_]\.){2,}|[A-Z]\.(?= [A-Z])|(?:St|Mt|Dr)\.|\w+(?:[-'’&]\w+)*")
+_MARKED = re.compile(r"`([^`\n]{2,60})`|[《「『]([^》」』\n]{2,30})[》」』]")
+_JOINTS = frozenset("of the de del della da di du la le van von der den al bin upon".split())
+_OPENERS = STOP_WORDS | frozenset(
+    "after before during since although though while however because according between besides "
+    "despite under over until unlike following both each all most several one two no not now today "
+    "once originally currently later located born based founded known along among within without "
+    "through thus therefore should may might must compare explain describe name list tell give "
+    "see note use using for".split()
+)
+_CALENDAR = frozenset(
+    "january february march april may june july august september october november december "
+    "monday tuesday wednesday thursday friday saturday sunday".split()
+)
+
+
+def name_spans(text: str) -> list[tuple[int, int]]:
+    """Runs of capitalised words, identifiers, and what backticks or title marks enclose."""
+    marked = [match.span(match.lastindex or 0) for match in _MARKED.finditer(text)]
+    runs = [
+        (start, end)
+        for start, end in _capitalised(text)
+        if not any(start < right and left < end for left, right in marked)
+    ]
+    return sorted([*marked, *runs])
+
+
+def names(text: str) -> list[str]:
+    return list(dict.fromkeys(text[start:end] for start, end in name_spans(text)))
+
+
+def roots(text: str) -> list[str]:
+    """The stems of the content words, in order and without accents."""
+    return [stem(word) for word in words(_unaccented(text)) if word not in STOP_WORDS]
+
+
+def share(text: str, within: str) -> float:
+    """How many of `text`'s content words `within` has too, from 0 to 1."""
+    own = set(roots(text))
+    return len(own & set(roots(within))) / len(own) if own else 0.0
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether the name's words stand together in the text, whatever their case and endings."""
+    wanted = _phrase(name)
+    return bool(wanted) and f" {wanted} " in f" {_phrase(text)} "
+
+
+def bare_title(title: str) -> str:
+    """ "Mercury" for "Mercury (planet)", "Paris, Texas", "2.1. Mercury" and "Mercury | Site"."""
+    unnumbered = re.sub(r"^(?:Chapter\s)?(?:[A-Z]\.)?\d+(?:\.\d+)*\.\s+", "", title)
+    return re.split(r" \(|, | [|–—-] ", unnumbered)[0].strip()
+
+
+def _phrase(text: str) -> str:
+    return " ".join(map(stem, words(_unaccented(text))))
+
+
+def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
+def _capitalised(text: str) -> Iterator[tuple[int, int]]:
+    run: list[re.Match[str]] = []
+    for token in _TOKEN.finditer(text):
+        if run and (text[run[-1].end() : token.start()] != " " or _is_possessive(run[-1][0])):
+            yield from _trimmed(text, run)
+            run = []
+        if _is_name_word(token[0]) or (run and token[0] in _JOINTS):
+            run.append(token)
+        else:
+            yield from _trimmed(text, run)
+            run = []
+    yield from _trimmed(text, run)
+
+
+def _is_name_word(word: str) -> bool:
+    return any(map(str.isupper, word)) or "_" in word.strip("_")
+
+
+def _is_possessive(word: str) -> bool:
+    return word.endswith(("'s", "’s"))
+
+
+def _trimmed(text: str, run: list[re.Match[str]]) -> Iterator[tuple[int, int]]:
+    while run and (run[0][0] in _JOINTS or _opens_sentence(text, run[0])):
+        run = run[1:]
+    while run and run[-1][0] in _JOINTS:
+        run = run[:-1]
+    if run and not all(t[0].lower() in _CALENDAR or len(t[0]) == 1 for t in run):
+        yield run[0].start(), run[-1].end() - 2 * _is_possessive(run[-1][0])
+
+
+def _opens_sentence(text: str, token: re.Match[str]) -> bool:
+    before = text[max(0, token.start() - 4) : token.start()].rstrip(" \"“'`(")
+    is_first = not before or before[-1] in ".?!:;\n"
+    return is_first and token[0].istitle() and words(token[0])[0] in _OPENERS
