@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from deep_researcher.evidence import Passage, Skipped
 from deep_researcher.index import keywords, vectors
+from deep_researcher.index.changes import File
 from deep_researcher.index.database import SHIFT, id_range
-from deep_researcher.index.discovery import File
 from deep_researcher.index.parsing import Outcome, Parsed, Row
 
 _UNDER = "(path = :root OR path > :low AND path < :high) AND fence <= :length"
@@ -129,10 +129,8 @@ def _rows(db: Connection, entry: Entry) -> list[Row]:
 
 def _words(first: int, title: str, rows: list[Row]) -> list[tuple[int, str, str]]:
     fold = keywords.fold
-    return [
-        (n, fold(title if heading == title else f"{title} {heading}"), fold(text))
-        for n, (_, heading, _, text) in enumerate(rows, first)
-    ]
+    contexts = {h: fold(title if h == title else f"{title} {h}") for h in {row[1] for row in rows}}
+    return [(n, contexts[head], fold(text)) for n, (_, head, _, text) in enumerate(rows, first)]
 
 
 def _passages(path: str, title: str, rows: list[Row]) -> list[Passage]:

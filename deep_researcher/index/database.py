@@ -27,6 +27,8 @@ _SCHEMA = (
         locator TEXT NOT NULL, heading TEXT NOT NULL, kind TEXT NOT NULL, text TEXT NOT NULL
     )""",
     keywords.CREATE,
+    # Fewer, larger merges take a fifth off the time to write.
+    "INSERT INTO words(words, rank) VALUES ('hashsize', 16000000), ('automerge', 12)",
     """CREATE TABLE vectors(
         passage INTEGER NOT NULL, model TEXT NOT NULL, content BLOB NOT NULL, vector BLOB NOT NULL,
         UNIQUE(passage, model)
@@ -111,6 +113,7 @@ class Database:
     def _prepare(self, db: sqlite3.Connection) -> None:
         db.execute("PRAGMA synchronous = NORMAL")
         if _format(db) == 0:
+            db.execute("PRAGMA page_size = 16384")
             _use_write_ahead_log(db)
             db.execute("BEGIN IMMEDIATE")
             for statement in _SCHEMA if _format(db) == 0 else ():

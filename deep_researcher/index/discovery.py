@@ -1,18 +1,17 @@
 """Which files a path stands for."""
 
 # Paths are strings here: on an unchanged corpus, pathlib would take most of an update's time.
-# ruff: noqa: PTH
+# ruff: noqa: PTH111, PTH112, PTH116, PTH118, PTH119
 
 import os
 import stat
-import time
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from deep_researcher.errors import UsageError
 from deep_researcher.evidence import Skipped
+from deep_researcher.index.changes import File, stamp
 
 _TOOL_FOLDERS = frozenset(
     {"node_modules", "site-packages", "__pycache__", "__MACOSX", "$RECYCLE.BIN"}
@@ -22,26 +21,18 @@ _BUNDLES = (".pages", ".numbers")  # documents that macOS may keep as folders
 _CURES = {
     suffix: cure
     for suffixes, cure in {
-        ".doc .dot .pages .wpd .wps .abw .lwp": "save it as .docx or PDF",
-        ".ppt .pps .key .odp": "save it as .pptx or PDF",
-        ".numbers .ods .xlsb": "save it as .xlsx or CSV",
-        ".djvu .xps .oxps .ps .chm .pub .one .mht .mhtml .webarchive": "convert it to PDF",
+        ".pages .wpd .wps .abw .lwp": "save it as .docx or PDF",
+        ".pps .key": "save it as .pptx or PDF",
+        ".numbers .xlsb": "save it as .xlsx or CSV",
+        ".djvu .xps .oxps .ps .chm .pub .one .webarchive": "convert it to PDF",
         ".mobi .azw .azw3 .fb2": "convert it to EPUB",
-        ".msg .pst .ost .mbox": "export its messages as .eml files",
+        ".pst .ost": "export its messages as .eml files",
         ".gdoc .gsheet .gslides": "download the document that it points to",
         ".zip .7z .rar .tar .tgz": "unpack it",
         ".zim": "name the archive itself with --docs",
     }.items()
     for suffix in suffixes.split()
 }
-
-
-class File(NamedTuple):
-    path: str
-    stamp: str
-    """Changes when the content does. Empty if it is too fresh to be relied on."""
-    fence: int
-    """The length of the shortest root that leads to it: `/a/.b/c` is not part of `/a`."""
 
 
 def resolve(paths: Sequence[Path]) -> list[str]:
@@ -66,16 +57,6 @@ def require(roots: Sequence[str]) -> None:
 
 def is_unicode(path: str) -> bool:
     return path.isascii() or not any("\ud800" <= c <= "\udfff" for c in path)
-
-
-def stamp(status: os.stat_result) -> str:
-    # A second edit within one tick of the file system's clock would leave the times as they are.
-    now = time.time_ns()
-    for moment in (status.st_mtime_ns, status.st_ctime_ns):
-        tick = 50_000_000 if moment % 1_000_000_000 else 2_050_000_000
-        if abs(now - moment) < tick:
-            return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def unreadable(path: str, error: OSError) -> Skipped:
@@ -155,7 +136,7 @@ def _file(path: str, fence: int) -> File | Skipped:
         return unreadable(path, error)
     if not stat.S_ISREG(status.st_mode):
         return Skipped(path, "is a pipe or a device; save its content to a file")
-    return File(path, stamp(status), fence)
+    return File(path, stamp(status), fence, status.st_size)
 
 
 def _unsupported(path: str) -> Skipped:

@@ -41,17 +41,20 @@ def storable(text: str) -> str:
 
 
 def query_words(query: str) -> list[str]:
-    """Its words, folded, less stop words unless it has no others."""
-    spaced = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in _unaccented(query))
-    words = list(dict.fromkeys(_UNSPACED_RUN.sub(r" \1 ", spaced).split()))
+    """In lower case, less stop words unless it has no others. Unspaced scripts come in pairs."""
+    text = unicodedata.normalize("NFKC", query).replace("\u00ad", "").lower()
+    spaced = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in text)
+    runs = _UNSPACED_RUN.sub(r" \1 ", spaced).split()
+    words = list(dict.fromkeys(word for run in runs for word in _pairs(run)))
     return [word for word in words if word not in STOP_WORDS or _shouted(word, query)] or words
 
 
 def match_expression(query: str) -> str:
     """Any of the query's words, each quoted so that none is FTS5 syntax. Empty if it has none."""
-    terms = [term for word in query_words(query) for term in _terms(word)]
+    terms = [fold(word).strip() for word in query_words(query)]
     # The tokenizer splits `work_mem` and `3.11`; as phrases they outrank their scattered parts.
     terms += _COMPOUND.findall(_UNSPACED_RUN.sub(" ", _unaccented(query)))
+    terms += "".join(_UNSPACED_RUN.findall(_unaccented(query)))
     return " OR ".join(f'"{term}"' for term in list(dict.fromkeys(terms))[:_MOST_TERMS])
 
 
@@ -65,7 +68,5 @@ def _shouted(word: str, query: str) -> bool:
     return len(word) > 1 and not query.isupper() and bool(re.search(rf"\b{word.upper()}\b", query))
 
 
-def _terms(word: str) -> list[str]:
-    if not _UNSPACED_RUN.match(word):
-        return [word]
-    return [*(f"{a} {b}" for a, b in pairwise(word)), *word]
+def _pairs(run: str) -> list[str]:
+    return [a + b for a, b in pairwise(run)] if len(run) > 1 and _UNSPACED_RUN.match(run) else [run]

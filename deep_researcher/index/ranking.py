@@ -22,26 +22,26 @@ def rank(query: str, passages: Sequence[Passage], embedder: Embedder, k: int) ->
     texts = [query, *(passages[n].in_context for n in chosen)]
     vectors = embedder.embed([keywords.storable(text) for text in texts])
     by_meaning = dict(zip(chosen, (vectors[1:] @ vectors[0]).tolist(), strict=True))
-    return [Hit(passages[n], score) for n, score in fuse(by_words, by_meaning)[:k]]
+    hits = [Hit(passages[n], score) for n, score in fuse(by_words, by_meaning).items()]
+    return sorted(hits, key=lambda hit: -hit.score)[:k]
 
 
 def candidates(k: int) -> int:
     """How many of the best keyword matches are worth the time that embedding takes."""
-    return max(32, k + k // 4)
+    return max(20, k + k // 4)
 
 
-def fuse(by_words: Mapping[int, float], by_meaning: Mapping[int, float]) -> list[tuple[int, float]]:
-    """Everything in `by_meaning`, best first, scored from 0 to 1.
+def fuse(by_words: Mapping[int, float], by_meaning: Mapping[int, float]) -> dict[int, float]:
+    """A score from 0 to 1 for everything in `by_meaning`.
 
     Scores are mixed, not ranks: a rank by meaning would depend on how much happens to be embedded.
     """
     best = max(by_words.values(), default=0.0) or 1.0
-    scores = {
+    return {
         key: _KEYWORD_WEIGHT * by_words.get(key, 0.0) / best
         + (1 - _KEYWORD_WEIGHT) * min(1.0, max(0.0, similarity))
         for key, similarity in by_meaning.items()
     }
-    return sorted(scores.items(), key=lambda item: (-item[1], item[0]))
 
 
 def distinct(passages: Iterable[Passage]) -> list[Passage]:

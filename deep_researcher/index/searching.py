@@ -14,10 +14,11 @@ from deep_researcher.protocols import Embedder, Notify, Progress
 from deep_researcher.text.words import one_line
 
 _KEYWORD_DEPTH = 2000
-_SMALL = 300
-"""A collection of up to this many passages is embedded whole, in a few seconds."""
+_FEW = 5
+_SMALL = 256
+"""A collection of up to this many passages is embedded whole by its first search."""
 _MEDIUM = 3000
-"""Up to this many, a search that finds too little by keyword embeds `_SMALL` more."""
+"""Up to this many, a search that finds next to nothing by keyword embeds `_SMALL` more."""
 
 
 def search(
@@ -29,14 +30,14 @@ def search(
         wanted = embedder.embed([keywords.storable(query)])[0]
         by_words = _keyword_scores(db, query, files, max(_KEYWORD_DEPTH, 4 * k))
         by_meaning = vectors.compare(db, embedder.name, files, wanted)
-        chosen = dict(islice(_distinct(db, by_words), candidates(k)))
+        chosen = dict(islice(_distinct(db, by_words, files), candidates(k)))
         for n in islice(_others(files, chosen, by_meaning), _allowance(files, len(chosen), k)):
             chosen[n] = catalog.passage(db, n)
         missing = {n: passage for n, passage in chosen.items() if n not in by_meaning}
         fresh = _embed(db, embedder, missing, len(vectors.pack(wanted)))
         by_meaning.update(zip(fresh, vectors.similarities(fresh.values(), wanted), strict=True))
-        scores = dict(fuse(by_words, by_meaning))
-        hits = [Hit(passage, scores[n]) for n, passage in islice(_distinct(db, scores), k)]
+        scores = fuse(by_words, by_meaning)
+        hits = [Hit(passage, scores[n]) for n, passage in islice(_distinct(db, scores, files), k)]
     try:
         if fresh:
             with database.writing() as db:
@@ -56,9 +57,13 @@ def _keyword_scores(db: Connection, query: str, files: Iterable[int], n: int) ->
     return dict(db.execute(best, (expression, json.dumps(list(files)), n)))
 
 
-def _distinct(db: Connection, ids: Iterable[int]) -> Iterator[tuple[int, Passage]]:
+def _distinct(
+    db: Connection, scores: Mapping[int, float], files: Iterable[int]
+) -> Iterator[tuple[int, Passage]]:
+    """Best first. Ties go by path, as ids depend on which worker finished first."""
+    place = {file: n for n, file in enumerate(files)}
     seen = set()
-    for n in ids:
+    for n in sorted(scores, key=lambda n: (-scores[n], place[n >> SHIFT], n)):
         passage = catalog.passage(db, n)
         if (text := one_line(passage.text)) not in seen:
             seen.add(text)
@@ -68,7 +73,7 @@ def _distinct(db: Connection, ids: Iterable[int]) -> Iterator[tuple[int, Passage
 def _allowance(files: Mapping[int, int], matches: int, k: int) -> int:
     """How many passages to embed beyond the best keyword matches."""
     total = sum(files.values())
-    return _SMALL if total <= _SMALL or (total <= _MEDIUM and matches < k) else 0
+    return _SMALL if total <= _SMALL or (total <= _MEDIUM and matches < min(k, _FEW)) else 0
 
 
 def _others(files: Mapping[int, int], *taken: Mapping[int, object]) -> Iterator[int]:

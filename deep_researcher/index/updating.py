@@ -1,6 +1,5 @@
 """One pass that brings the index in line with the files on disk."""
 
-import hashlib
 import re
 import time
 from collections import Counter, deque
@@ -13,12 +12,12 @@ from sqlite3 import Connection
 from deep_researcher.evidence import Skipped
 from deep_researcher.index import catalog, vectors
 from deep_researcher.index.catalog import Entry
+from deep_researcher.index.changes import File, digest_of, still_has
 from deep_researcher.index.database import Database, id_range
-from deep_researcher.index.discovery import File, Finder, stamp, unreadable
+from deep_researcher.index.discovery import Finder, unreadable
 from deep_researcher.index.parsing import Outcome, Parsed
 from deep_researcher.index.workers import Workers
 from deep_researcher.protocols import Notify, Progress
-from deep_researcher.readers import SUFFIXES
 
 # A batch is all that a kill can lose, and all that another writer has to wait for.
 _BATCH_SECONDS = 0.5
@@ -110,7 +109,7 @@ class Update:
 
     def _begin(self, file: File) -> None:
         try:
-            digest = self._digest(file)
+            digest = digest_of(file, self._rules.most_bytes)
         except OSError as error:
             self._skipped.append(unreadable(file.path, error))
             self._gone.add(file.path)
@@ -118,18 +117,6 @@ class Update:
         if not (digest and self._reuse(file, digest)):
             self._parsing[file.path] = file, digest
             self._workers.submit(file.path)
-
-    def _digest(self, file: File) -> str:
-        """Empty for a file over the limit, which the reader refuses without reading it."""
-        path = Path(file.path)
-        if path.stat().st_size > self._rules.most_bytes:
-            return ""
-        read_as = [suffix for suffix in map(str.lower, path.suffixes) if suffix in SUFFIXES]
-        digest = hashlib.sha256(repr(read_as).encode())
-        with path.open("rb", buffering=0) as stream:
-            while chunk := stream.read(1 << 16):
-                digest.update(chunk)
-        return digest.hexdigest()[:32]
 
     def _reuse(self, file: File, digest: str) -> bool:
         """Whether the same bytes were parsed before, under this name or another."""
@@ -158,21 +145,13 @@ class Update:
         if content.outcome == "interrupted":
             self._gone.add(path)
             return
-        if digest and not self._still_has(file, digest):
+        if digest and not still_has(file, digest):
+            # It was edited after it was hashed, so this content may not be that digest's.
             file, digest = file._replace(stamp=""), ""
         self._parsed_now.add(digest)
         recipe = self._rules.recipe(bool(content.skipped))
         put = partial(catalog.put, file=file, digest=digest, recipe=recipe, content=content)
         self._write(put, len(content.rows))
-
-    def _still_has(self, file: File, digest: str) -> bool:
-        """An edit between hashing and parsing must not file one content under another's digest."""
-        try:
-            if file.stamp:
-                return stamp(Path(file.path).stat()) == file.stamp
-            return self._digest(file) == digest
-        except OSError:
-            return False
 
     def _count(self, how: str, file: File, outcome: Outcome, skipped: list[Skipped]) -> None:
         if outcome == "read":
