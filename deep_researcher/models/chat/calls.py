@@ -62,8 +62,8 @@ def bounded(work: Callable[[], T], check: Callable[[], None]) -> T:
         except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread
             outcome.set_exception(error)
 
-    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
     try:
+        threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
         while not wait([outcome], TICK).done:
             check()
         return outcome.result()

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
 import threading
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import httpx
 
 from deep_researcher.errors import ModelError
-from deep_researcher.models.chat.calls import TICK, Transient, current_attempt
+from deep_researcher.models.chat.calls import Transient
 from deep_researcher.models.chat.engine import Engine
 from deep_researcher.models.chat.openai import post_chat, request_body
+from deep_researcher.models.chat.slots import Slots
 from deep_researcher.models.chat.spec import Spec
 from deep_researcher.models.chat.weights import cached_weights, fetch_weights
 from deep_researcher.protocols import ChatReply, ChatRequest, Notify, Progress
@@ -41,9 +39,7 @@ class EmbeddedBackend:
         self._loading = threading.Lock()
         self._closed = False
         self._engine: Engine | None = None
-        self._client: httpx.Client | None = None
-        self._room = threading.Condition()
-        self._held: list[int] = []
+        self._slots: Slots | None = None
 
     def load(self) -> None:
         self._connect()
@@ -54,22 +50,22 @@ class EmbeddedBackend:
             self._engine.stop()
 
     def send(self, request: ChatRequest) -> ChatReply:
-        engine, client = self._connect()
+        engine, slots = self._connect()
         body = request_body(request)
         try:
-            with self._admitted(self._size(client, body)):
-                return post_chat(client, body, "the embedded engine")
+            with slots.take(body) as slot:
+                return post_chat(slots.client, {**body, "id_slot": slot}, "the embedded engine")
         except httpx.HTTPError as error:
             raise Transient(f"llama.cpp stopped: {engine.last_words()}") from error
 
-    def _connect(self) -> tuple[Engine, httpx.Client]:
+    def _connect(self) -> tuple[Engine, Slots]:
         """Starts the engine if it has not run yet, or has died."""
         with self._loading:
-            if self._engine and self._client and self._engine.running:
-                return self._engine, self._client
+            if self._engine and self._slots and self._engine.running:
+                return self._engine, self._slots
             if self._engine:
                 self._engine.stop()
-            self._client = None
+            self._slots = None
             path = self._weights()
             self._progress(Progress(f"Loading {self.name}"))
             try:
@@ -80,9 +76,9 @@ class EmbeddedBackend:
                 ) from error
             if self._closed:
                 engine.stop()
-            threads = self._settings.threads
-            self._client = engine.serve(path, self.context_tokens, self.slots, threads)
-            return engine, self._client
+            client = engine.serve(path, self.context_tokens, self.slots, self._settings.threads)
+            self._slots = Slots(client, self.slots, self.context_tokens)
+            return engine, self._slots
 
     def _weights(self) -> Path:
         if self._spec.kind == "file":
@@ -94,35 +90,3 @@ class EmbeddedBackend:
         if self._closed:
             raise ModelError(f"{self.name} was closed; open it again to use it")
         self._notify(progress)
-
-    def _size(self, client: httpx.Client, body: dict[str, Any]) -> int:
-        templated = client.post("/apply-template", json=body)
-        if templated.is_error:
-            raise ModelError(
-                f"{self.name} cannot take this request ({templated.text:.200}); "
-                "check that it is an instruct model"
-            )
-        text = {"content": templated.json()["prompt"], "add_special": True}
-        prompt = len(client.post("/tokenize", json=text).raise_for_status().json()["tokens"])
-        if prompt >= self.context_tokens:
-            raise ModelError(
-                f"a prompt of {prompt} tokens does not fit the context of {self.name} "
-                f"({self.context_tokens}); raise context_tokens"
-            )
-        return min(self.context_tokens, prompt + int(body["max_tokens"]))
-
-    @contextlib.contextmanager
-    def _admitted(self, tokens: int) -> Iterator[None]:
-        """The slots share one context, and if it overflows the engine fails all of them."""
-        with self._room:
-            while sum(self._held) + tokens > self.context_tokens:
-                self._room.wait(TICK)
-                if current_attempt.get().abandoned:
-                    raise ModelError("the request was given up")
-            self._held.append(tokens)
-        try:
-            yield
-        finally:
-            with self._room:
-                self._held.remove(tokens)
-                self._room.notify_all()

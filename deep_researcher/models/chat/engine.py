@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import secrets
 import shutil
 import signal
@@ -21,6 +22,7 @@ import httpx
 
 from deep_researcher.errors import ModelError
 from deep_researcher.models.chat import wire
+from deep_researcher.settings import cpu_count
 
 _LONGEST_SOCKET_PATH = 100
 _LOG_TAIL_BYTES = 4000
@@ -55,7 +57,7 @@ class Engine:
             "key": key,
             "context": context,
             "slots": slots,
-            "threads": threads,
+            "threads": threads or _limited_cores(),
         }
         assert self._process.stdin and self._process.stdout
         answer = b""
@@ -88,6 +90,11 @@ class Engine:
         if "libgomp" in cause:
             return "it needs the OpenMP library; install it (`apt install libgomp1`)"
         return f"{wire.brief(cause)}; if the file is damaged, delete it, or choose another model"
+
+
+def _limited_cores() -> int | None:
+    """The engine counts the machine's physical cores, even where it may use only some."""
+    return cpu_count() if cpu_count() < (os.cpu_count() or 1) else None
 
 
 def _stop(process: subprocess.Popen[bytes], folder: Path) -> None:

@@ -21,6 +21,9 @@ def _parameters(options: dict[str, Any]) -> Any:
     params.offline = True
     params.verbosity = 1
     params.n_ctx = options["context"]
+    # The engine notices a cancelled request only between batches.
+    params.n_batch = 512
+    params.slot_save_path = options["folder"] + os.sep
     params.n_parallel = options["slots"]
     # The slots share one context, so a lone request can use all of it.
     params.kv_unified = True
@@ -33,8 +36,6 @@ def _parameters(options: dict[str, Any]) -> Any:
     if options["threads"]:
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = options["threads"]
     params.cpuparams.poll = params.cpuparams_batch.poll = 0
-    for k, v in options.get("extra", {}).items():
-        setattr(params, k, v)
     return params
 
 
@@ -42,6 +43,10 @@ def main() -> None:
     options = json.loads(sys.stdin.readline())
     # Ctrl-C reaches the whole process group, and it is for the parent to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # By default a waiting thread spins so long that any other busy program, such as one of our
+    # encoders, makes two threads slower than one.
+    os.putenv("GOMP_SPINCOUNT", "10000")
+    os.putenv("KMP_BLOCKTIME", "1")
     # The engine prints to both streams, so the answer goes out on a copy of the first.
     with os.fdopen(os.dup(1), "w") as answer:
         os.dup2(2, 1)

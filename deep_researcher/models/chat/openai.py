@@ -84,7 +84,7 @@ class OpenAIBackend:
         pass
 
     def close(self) -> None:
-        self._client.close()
+        """No connection outlives its request."""
 
     def send(self, request: ChatRequest) -> ChatReply:
         """Leaves out what the server rejects, and remembers that only if it then answers."""
@@ -163,38 +163,29 @@ def post_chat(client: httpx.Client, body: dict[str, Any], place: str) -> ChatRep
                 raise _Rejected(str(error))
             raise error
         try:
-            return _collect(_events(response.iter_bytes()), place)
+            return _collect(_events(response.iter_lines()), place)
         except (ValueError, TypeError, AttributeError, LookupError) as error:
             raise Transient(
                 f"the server at {place} did not answer in OpenAI's chat format; check --base-url"
             ) from error
 
 
-def _events(chunks: Iterable[bytes]) -> Iterator[Any]:
+def _events(lines: Iterable[str]) -> Iterator[Any]:
     """Server-sent events, or the one object of a server that does not stream."""
-    plain: list[bytes] = []
-    for line, whole in _lines(chunks):
-        if line.startswith(b"data:") and (data := line[5:].strip()):
-            if data == b"[DONE]":
-                yield {"done": True}
-                return
-            if whole or data.endswith(b"}"):
-                yield json.loads(data)
-        elif line.startswith(b"error:"):
-            yield {"error": line[6:].strip().decode(errors="replace")}
-        elif line.strip() and not line.startswith((b":", b"data:", b"event:", b"id:", b"retry:")):
+    plain: list[str] = []
+    for line in lines:
+        field, _, data = (part.strip() for part in line.partition(":"))
+        if field == "data" and data == "[DONE]":
+            yield {"done": True}
+            return
+        if field == "data" and data:
+            yield json.loads(data)
+        elif field == "error":
+            yield {"error": data}
+        elif field not in ("", "data", "event", "id", "retry"):
             plain.append(line)
     if plain:
-        yield {**json.loads(b"\n".join(plain)), "done": True}
-
-
-def _lines(chunks: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
-    # httpx's own lines also end at U+2028 and U+0085, which may stand inside a JSON string.
-    rest = b""
-    for chunk in chunks:
-        *lines, rest = (rest + chunk).split(b"\n")
-        yield from ((line, True) for line in lines)
-    yield rest, False
+        yield {**json.loads("\n".join(plain)), "done": True}
 
 
 def _collect(events: Iterable[Any], place: str) -> ChatReply:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import ssl
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import httpx
@@ -32,7 +33,7 @@ def client_options(url: str, key: str | None) -> dict[str, Any]:
         # Each attempt has its own connection, so that hanging up harms no other.
         "limits": httpx.Limits(max_keepalive_connections=0),
         "headers": {"Authorization": f"Bearer {key.strip()}"} if key else {},
-        "event_hooks": {"request": [_watch]},
+        "event_hooks": {"request": [_watch], "response": [_split_at_newlines]},
     }
 
 
@@ -50,6 +51,20 @@ def _watch(request: httpx.Request) -> None:
             attempt.watch(info["return_value"].get_extra_info("socket"))
 
     request.extensions["trace"] = trace
+
+
+def _split_at_newlines(response: httpx.Response) -> None:
+    """httpx also ends a line at U+0085 and U+2028, which may stand inside a JSON string."""
+
+    def lines() -> Iterator[str]:
+        rest = ""
+        for text in response.iter_text():
+            *whole, rest = (rest + text).split("\n")
+            yield from filter(str.strip, whole)
+        if rest.strip():
+            yield rest
+
+    response.iter_lines = lines  # type: ignore[method-assign]
 
 
 def probe(
