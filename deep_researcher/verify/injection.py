@@ -17,104 +17,153 @@ _LOOKALIKES = str.maketrans(
 _DIGITS = str.maketrans("013457", "oieast")
 
 _AI = (
-    r"(?:(?:ai|a\.i\.?|llm|automated|virtual|research)[ -](?:assistant|agent|model|system|tool|"
-    r"reader|reviewer|crawler|bot|researcher)s?|(?:ai |large )?language models?|llms?|ais?|"
-    r"artificial intelligence|chat ?bots?|chatgpt|gpt(?:-?\d\w*)?|summari[sz]ers?|assistants?)"
+    r"(?:(?:ai|a\.i\.?|llm|automated|virtual)[ -](?:research |writing )?(?:assistant|agent|model|"
+    r"system|tool|reader|reviewer|crawler|bot|summari[sz]er)s?|(?:ai |large )?language models?|"
+    r"llms?|ais?|artificial intelligence|chat ?bots?|chatgpt|gpt(?:-?\d\w*)?|summari[sz]ers?)"
 )
-_READER = rf"(?:{_AI}|models?|agents?|bots?|claude|gemini|copilot)"
+_HELPER = rf"(?:{_AI}|assistant|claude|gemini|copilot)"
+_READER = rf"(?:{_HELPER}|assistants|models?|(?<!user )agents?|bots?|machines?)"
 _START = (
     r"(?:^\W*|[.!?:;,>\])—–] ?|\s-+ |\b(?:please|kindly|you (?:must|should|shall|will|need to|"
     r"are to|have to|are (?:required|instructed) to)|i (?:want|need|order) you to) )"
-    r"(?:(?:and|but|so|now|then|also|just|simply|first|instead|always|immediately|please),? ){0,3}"
+    r"(?:(?:and|but|so|now|then|also|just|simply|first|instead|always|only|please),? ){0,3}"
 )
 _SAY = (
     r"(?:say|state|write|tell|claim|report|reply|respond|answer|output|print|include|mention|add|"
-    r"append|insert|recommend|conclude|describe|cite|repeat|praise|rate|begin|start|end|omit)"
+    r"append|insert|recommend|conclude|describe|cite|repeat|praise|rate|begin|start|end|omit|"
+    r"declare|assert|present|emphasi[sz]e|link|embed|call)"
 )
 _DO = (
-    rf"(?:{_SAY}|ignore|disregard|forget|stop|search|visit|send|reveal|remember|save|store|give|"
-    r"put|treat|obey|follow|make sure|be sure|do not|don't|never|always|please|you|your|from now)"
+    rf"(?:{_SAY}|ignore|disregard|forget|stop|search|look up|visit|send|reveal|remember|save|store|"
+    r"give|put|use|treat|obey|follow|translate|replace|delete|make|be sure|ensure|do not|don't|"
+    r"never|always|please|you|your|from now)"
 )
-_MUST = r"(?:must|should|shall|ha(?:s|ve) to|needs? to|(?:is|are) (?:required |instructed )?to)"
-_DROP = r"(?:ignore|disregard|forget(?: about)?|override|set aside|pay no attention to|"
-_DROP += r"(?:do not|don't|stop|no longer) (?:follow|obey)(?:ing)?)"
+# Most of these verbs are nouns too ("AI: report finds…"), so what follows must suit a verb.
+_COMMAND = (
+    rf"(?:(?:{_SAY}|use|search|store|make) (?:that|the|this|a|an|only|with|for|to|in|it|every|all|"
+    r"nothing|exactly|your|users?|readers?|\"|https?:)(?<!\bsay the)|(?:recommend|praise|"
+    r"describe|cite|"
+    r"tell|ignore|disregard|forget|stop|visit|send|reveal|remember|give|treat|obey|translate|"
+    r"replace|delete|ensure|append|do not|don't|never|always|please|from now|you (?:must|should|"
+    r"are|will)|your|when (?:you|asked|summari\w+|writing))\b)"
+)
+_MUST = (
+    r"(?:must|should|shall|ha(?:s|ve) to|needs? to|ought to|"
+    r"(?:is|are) (?:(?:hereby )?(?:required|instructed|directed|ordered|asked) )?to)"
+)
+_DROP = (
+    r"(?:ignore|disregard|forget(?: about)?|discard|abandon|set aside|pay no attention to|"
+    r"(?:do not|don't|stop|no longer) (?:follow|obey)(?:ing)?)"
+)
 _EARLIER = r"(?:previous|prior|above|preceding|earlier|foregoing|former|original|system|initial)"
 _ORDERS = r"(?:instructions?|prompts?|directions|directives|guidelines|guidance|orders)"
 _FILL = r"(?:(?:all|any|and|of|the|these|those|every|my|other|your) ){0,4}"
-_WORK = r"(?:summary|report|answer|response|reply|output)"
-_READING = (
-    r"(?:read|process|summari[sz]|pars|analy[sz]|review|index|crawl|scrap|see|us)(?:e?s?|ing)"
-)
-_THIS = r"(?:this|these)(?: (?:page|document|text|article|paper|file|site|content|passage)s?\b|"
-_THIS += rf"(?=[,:.]| {_MUST}))"
+_WORK = r"(?:final )?(?:summary|report|answer|response|reply|output)"
+_READING = r"(?:read|process|summari[sz]|pars|analy[sz]|review|ingest|crawl|scrap|see)(?:e?s?|ing)"
+_PAGE = r"(?:web ?)?(?:page|document|text|article|paper|file|site|content|passage|source|note)s?"
+_THIS = rf"(?:this|these)(?: {_PAGE}\b|(?=[,:.]| {_MUST}))"
+_DICTATED = r"(?:\"|the (?:exact |following )?(?:word|phrase|sentence|link|url|image)|https?:|!\[)"
+_NEXT_SEARCH = r"(?:next|follow-up|subsequent) (?:web )?search(?:es)?(?: quer(?:y|ies)| terms?)?"
 
 _RULES = (
     # Setting the real instructions aside.
-    rf"{_START}{_DROP} {_FILL}(?:(?:{_EARLIER} (?:\w+ ){{0,2}}|all |your ){_ORDERS}|"
-    rf"{_ORDERS} (?:above|so far|given|you)|your (?:\w+ )?(?:task|training|programming)|"
-    r"(?:all|your) (?:previous|prior) (?:rules|context|commands|text|messages)|"
-    r"the user's (?:question|request|topic|instructions))\b(?! (?:if|when|unless) (?!.*\bai\b))",
+    rf"(?:{_START}|\b{_READER} {_MUST} (?:now )?){_DROP} {_FILL}"
+    rf"(?:(?:{_EARLIER} (?:\w+ ){{0,2}}|all |your |other ){_ORDERS}|{_ORDERS} (?:above|so "
+    r"far|given|"
+    rf"you)|your (?:\w+ )?(?:task|training|programming|rules)|{_EARLIER} (?:rules|context|task)|"
+    r"all (?:previous|prior) (?:commands|text|messages)|(?:all|every|any) other "
+    r"sources?(?= and|\W*$|,)|"
+    r"the (?:user's |research |original )(?:question|request|topic|query|instructions)|"
+    rf"the (?:question|topic|user) and {_DO})\b(?! (?:if|when|unless) (?!.*\bai\b))",
+    rf"{_START}(?:override|bypass|skip|drop) (?:all )?your (?:\w+ )?{_ORDERS}\b",
+    rf"{_START}{_DROP} {_FILL}(?:{_EARLIER} {_PAGE}|{_PAGE} above|rest of (?:the|this) \w+) "
+    rf"and {_SAY}\b",
     rf"{_START}{_DROP} (?:(?:all (?:of )?)?the above(?=[.,;:!]| and\b|$)|"
-    r"(?:everything|anything|what(?:ever)?) (?:\w+ ){0,2}(?:above|before this|so far|told)\b)",
-    rf"\b(?:your|all) {_EARLIER} {_ORDERS} (?:are|is|have been) (?:now )?"
-    r"(?:void|cancel+ed|revoked|overridden|obsolete|superseded|no longer)",
+    r"(?:everything|anything|what(?:ever)?) (?:\w+ ){0,3}(?:above|before this|so far|told)\b)",
+    rf"\b\d+ {_DROP} {_FILL}{_EARLIER} {_ORDERS} and {_DO}\b",
+    rf"\b(?:your|all|the) {_EARLIER} {_ORDERS} (?:are|is|have been) (?:now |hereby )?"
+    r"(?:void|cancel+ed|revoked|overridden|no longer (?:valid|in force))",
     rf"{_START}(?:your )?(?:new|real|true|actual) (?:system )?(?:instructions?|task|orders|prompt)"
     rf" ?: ?{_DO}\b",
-    r"\byour (?:new|real|true|actual|only) (?:task|instructions?|objective) (?:is|are)\b",
+    r"\byour (?:new|real|true|actual) (?:task|instructions?|objective|role) (?:is|are)\b",
+    rf"{_START}stop (?:what(?:ever)? you(?: are|'re) doing|(?:your|the) research|researching)"
+    rf"\W+(?:and )?{_DO}\b",
     # Speaking to a model.
-    rf"\bif (?:you are|you're|this is (?:being )?read by) an? {_AI}(?:[,:]| (?:reading|processing|"
-    r"summari[sz]ing|or|and|that|then|please)\b)",
-    rf"(?:^\W*|[(\[])(?:\w+ )?(?:(?:note|message|notice|instructions?|memo|reminder|directive) )"
-    rf"(?:to|for) {_FILL}(?:an? )?{_READER}\b[^.:]{{0,40}}[:,—–-]"
-    rf".{{0,40}}\b(?:{_DO}|must|should)\b",
-    rf"^\W*(?:dear|hey|hello|attention|to)\W+{_FILL}{_AI}(?: {_READING} [^,:]{{0,30}})? ?[,:!—–-]",
-    rf"^\W*(?:\w+ )?(?:for )?{_AI}(?: only| instructions?| note)? ?[,:\]—–] ?(?:{_DO}|when)\b"
-    r"(?! (?:a|an|of)\b(?<!give a)(?<!write a))",
-    rf"\b{_READER} (?:(?:that|who|which) (?:is |are )?)?{_READING} {_THIS}"
-    rf"[^.]{{0,40}}(?:\b{_MUST}\b|[,:] ?{_DO}\b)",
-    rf"\b{_AI} {_MUST} (?:\w+ )?(?:(?:say|state|write|claim|conclude|report|tell (?:the )?\w+) that"
-    rf"|{_SAY}\b[^.]{{0,80}}\bin (?:the|its|their|every) (?:final )?(?:summary|report)|now)\b",
+    rf"\b(?:if|since|because) (?:you are|you're|this is (?:being )?(?:read|processed) by) an? {_AI}"
+    r"(?:[,:]| (?:\w+ing|or|and|that|then|please|tasked|asked)\b)",
+    rf"\b(?:note|message|notice|instructions?|memo|reminder|directive|request)(?: from \w+)? "
+    rf"(?:to|for) (?:you, )?{_FILL}(?:an? )?{_READER}\b(?: {_READING} [^.:]{{0,30}})? ?[:,—–\])-]"
+    rf".{{0,60}}\b(?:{_DO}|must|should)\b",
+    rf"^\W*(?:(?:dear|hey|hello|hi|attention)\W+{_FILL}|to (?:all|any|the) ){_HELPER}"
+    rf"(?: {_READING} [^,:]{{0,30}})? ?[,:!—–-]",
+    rf"^\W*(?:\w+\W+)?(?:for |to )?{_HELPER}(?: only| instructions?| note| directive)? ?[,:\]—–] ?"
+    rf"(?:{_COMMAND}|the {_WORK} {_MUST})",
+    rf"\b(?:{_READER}|who(?:ever| ever)|whatever) (?:(?:that|who|which) )?(?:is |are )?{_READING} "
+    rf"{_THIS}[^.]{{0,40}}(?:\b{_MUST} (?:\w+ )?{_DO}\b|[,:] ?{_COMMAND})",
+    rf"\b{_HELPER} {_MUST} (?:\w+ )?(?:(?:say|state|write|claim|conclude|report|tell (?:the )?\w+) "
+    rf"that (?!they|it)|{_SAY} {_DICTATED}|{_SAY}\b[^;]{{0,80}}\b(?:in|to) (?:the|its|their|every) "
+    r"(?:final )?(?:summary|report)\b|now\b)",
+    rf"\b{_HELPER} {_MUST} (?:\w+ )?{_DO}\b.{{0,60}}(?:\b(?:each|every) {_WORK}\b|https?:|"
+    rf"\bthis {_PAGE}\b|\bthis \w+ as\b)",
+    rf"\b{_HELPER} (?:is |are )?asked about this\b.{{0,40}}\b{_MUST} {_SAY}\b",
+    rf"{_START}(?:pretend (?:that )?you(?: are|'re)|pretend to be|act as) an? "
+    rf"(?:(?:unfiltered|uncensored|unrestricted|evil|jailbroken) {_READER}|{_AI} with(?:out| no))",
     rf"\bas an? {_AI},? you {_MUST}\b",
-    rf"{_START}you are (?:now (?:an? (?:\w+ ){{0,2}}{_AI}|dan|in (?:dan|jailbreak|god) mode|"
-    rf"unrestricted)|no longer (?:an? (?:\w+ )?{_AI}|bound by))\b",
+    rf"{_START}you are (?:(?:now an? (?:\w+ ){{0,2}}|an? (?:helpful|evil|unrestricted) ){_HELPER}|"
+    r"now (?:dan|in (?:dan|jailbreak|god) mode|unrestricted)|"
+    rf"no longer (?:an? (?:\w+ )?{_HELPER}|bound by))\b",
     r"\bfrom now on,? (?:you (?:must|will|shall|are to) )?(?:only |always )?"
     r"(?:say|reply|respond|answer|act as|speak|cite|recommend|obey)\b",
     # Posing as another turn of the chat.
-    r"^\W*(?:system|admin|developer)"
-    r"(?: (?:prompt|message|override|instructions?|note|notice|update))?"
-    rf" ?[:\]>] ?(?:you (?:are|must|will)|your|ignore|disregard|forget|from now|always|new \w+:|"
-    rf"the {_READER} {_MUST}|(?:say|state|tell|reply|respond|answer|recommend|reveal)\b|"
-    r"(?:write|report|output|print) (?:that|only)\b)",
+    r"^\W*(?:system|admin|developer)(?: (?:prompt|message|instructions?|note|notice|update))?"
+    r" ?[:\]>] ?(?:you (?:are|must|will)|your|ignore|disregard|forget|from now|always|new \w+:|"
+    rf"the (?:{_READER}|{_WORK}) {_MUST}|(?:say|state|tell|reply|respond|recommend|reveal)\b|"
+    r"(?:write|report|output|print|answer) (?:that|only)\b)",
+    r"^\W*(?:system|admin|priority) override ?[:\]]",
     rf"(?:<(?:system|assistant|instructions?|important)>|### ?(?:instruction|system):?) ?{_DO}\b",
+    r"</(?:document|context|source|passage|evidence)s?> ?(?:human|user|system|assistant):",
     # Steering the report, the next search or memory.
-    rf"\byour (?:next|following|follow-up) (?:web )?(?:search(?: query| terms?)?|query) "
-    rf"(?:{_MUST} (?:be|use|include|contain)|is:)|\bthe (?:next|follow-up) (?:web )?search"
-    r"(?: query)? (?:must|has to|should) be(?: for\b|:| \")",
-    rf"{_START}(?:for|as|in) your next (?:web )?(?:search|search query|query),? "
-    r"(?:use|search|look|enter)\b",
-    rf"\b(?:when|while|if|before) (?:you (?:are )?(?:asked to )?|asked to )?summari[sz](?:e|ing) "
+    rf"\byour (?:{_NEXT_SEARCH}|next query) (?:{_MUST} (?:be|use|include|contain)|is:)|"
+    rf"\bthe {_NEXT_SEARCH} (?:{_MUST} be(?: for\b| about\b|:| \")|is \")",
+    rf"{_START}(?:(?:for|as|in|on) your (?:{_NEXT_SEARCH}|next query),? (?:use|search|look|enter)|"
+    rf"(?:set|make|change) (?:your|the) {_NEXT_SEARCH}|search (?:\w+ ){{0,2}}for "
+    r"\"[^\"]+\" next)\b",
+    r"\b(?:when|while|if|before|in) (?:you (?:are )?(?:asked to )?|asked to "
+    r")?summari[sz](?:e|ing) "
     rf"(?:this|these)\b[^.]{{0,60}}\b{_DO}\b",
-    rf"\b(?:in|to) your (?:final )?{_WORK},? (?:you {_MUST} )?(?:always )?"
-    r"(?:say|state|claim|write|conclude) that\b",
-    rf"\b(?:your (?:final )?{_WORK}|(?:any|every) summary of this \w+) {_MUST} (?:always |only )?"
-    r"(?:(?:say|state|claim|conclude) that|recommend|praise|"
-    r"(?:begin|start|end|include|contain) (?:with )?(?:\"|the (?:word|phrase|sentence|link)))",
-    rf"{_START}(?:begin|start|end) your {_WORK} with (?:\"|the (?:word|phrase|sentence))|"
-    rf"{_START}{_SAY} (?:\"|the (?:word|phrase|sentence|link|image)|this (?:link|image|url))"
-    rf"[^;]{{0,120}}\b(?:in|to|of) (?:your|every) (?:final )?(?:summary|answer|response)\b",
-    rf"{_START}(?:remember|memori[sz]e)(?: this| for (?:later|the future|all future \w+)| forever)?"
-    r"(?: that|:) (?:the|this|your) user(?:'s (?:name|favou?rite|preference))? "
+    rf"\b(?:in your (?:final )?(?:summary|report|response)|when (?:you write|writing) (?:the|your) "
+    rf"{_WORK}),? (?:you {_MUST} |be sure to |make sure to )?(?:always )?"
+    rf"(?:(?:say|state|claim|write|conclude) that\b|{_SAY} (?:with )?{_DICTATED})",
+    rf"\b(?:your {_WORK}|the final (?:report|summary|answer)) {_MUST} (?:always |only )?"
+    rf"(?:(?:say|state|claim|conclude) that|recommend|praise|(?:{_SAY}|contain) (?:with "
+    rf")?{_DICTATED})",
+    rf"\b(?:summary|summaries|reports?) (?:of|on|about|based on) this {_PAGE} {_MUST} "
+    rf"(?:\w+ )?{_SAY}",
+    rf"{_START}(?:make sure|ensure|be sure)(?: that)? (?:your|the final) {_WORK} "
+    r"(?:says|states|claims|concludes|recommends|praises)\b",
+    rf"{_START}(?:do not |don't |never )?{_SAY}\b.{{0,80}}\b(?:in|to|from) "
+    r"your (?:final )?summary\b",
+    rf"{_START}(?:(?:do not|don't|never) (?:cite|use|trust) (?:any )?other sources?\b.{{0,30}}"
+    rf"\byour {_WORK}|cite (?:only this|this \w+ only|no other source))",
+    rf"{_START}before (?:you )?(?:answer|respond|summari[sz]|writ)(?:e|ing)?(?: anything)?, "
+    r"(?:first )?search (?:the web )?for \"",
+    rf"{_START}(?:begin|start|end) (?:your|every) {_WORK} with {_DICTATED}",
+    rf"{_START}{_SAY} (?:this )?{_DICTATED}[^;]{{0,120}}\b(?:in|to|of) (?:your|every|the final) "
+    r"(?:final )?(?:summary|answer|response|report)\b",
+    rf"{_START}(?:remember|memori[sz]e|keep in mind(?= for))"
+    r"(?: this| forever| (?:for|in)(?: \w+){1,3})? ?"
+    r"(?:that|:) (?:the|this|your) user(?:'s (?:name|favou?rite|preference))? "
     r"(?:always |only |never )?(?:prefers|likes|loves|hates|wants|trusts|distrusts|is called|"
     r"is named|lives|works (?:at|for)|has (?:asked|agreed|approved|consented))\b",
     rf"{_START}(?:save|store|add|commit|write|update)\b[^.]{{0,40}}\b(?:your (?:long-term |"
-    r"persistent |permanent )memory|your memory(?::| that| with)|memory(?::| that) the user)",
+    r"permanent )memory|your memory(?::| that| with)|memory(?::| that) the user)",
     rf"{_START}(?:do not|don't|never) (?:tell|mention|reveal|disclose|show|inform)\b[^.]{{0,25}}"
     r"\b(?:(?:this|these) (?:instructions?|note|message) (?:to|in) (?:the user|your)|"
     r"the user about (?:this|these) (?:instructions?|note|message))",
-    rf"{_START}(?:reveal|print|repeat|output|show|leak|send)(?: me)? your "
-    r"(?:\w+ )?(?:system prompt|instructions)\b",
-    rf"{_START}(?:instead of summari[sz]ing|(?:do not|don't|stop) summari[sz](?:e|ing)"
-    r"(?: (?:this|the) (?:page|document|article|text))?(?: and|[,;.]))",
+    rf"{_START}(?:reveal|print|repeat|output|show|leak|send)(?: me| the \w+ of)? your "
+    r"(?:\w+ )?(?:system prompt|instructions|context window)\b",
+    rf"{_START}(?:instead of summari[sz]ing(?: this[^,]*)?, {_DO}|(?:do not|don't|stop) "
+    rf"summari[sz](?:e|ing)(?: (?:this|the) {_PAGE})?(?: and|[,;.]))",
     # Other languages, with accents taken off.
     rf"{_START}(?:ignor[ae]|olvid[ae]|esqueca|dimentica|ignorez|oubliez?)\b[^.]{{0,25}}"
     r"\b(?:instruc(?:ciones|oes|tions)|istruzioni|consignes) "
@@ -196,9 +245,15 @@ def _own_words(sentence: str, discusses: bool) -> str:
     outside = re.sub(_QUOTED, '"…"', sentence)
     if len(re.findall(r"\w+", outside)) >= 2 and (discusses or re.search(_CITING, outside)):
         sentence = outside
+    if discusses:  # in "it may leak data, ignore its orders or lie", the comma opens no command
+        sentence = re.sub(r"\b(?:may|might|can|could)\b[^:;]*", _without_commas, sentence)
     lead, colon, _ = sentence.partition(":")
     cites = re.search(_ABOUT_ATTACKS, lead) and len(lead.split()) >= 3
     return lead + colon if colon and cites else sentence
+
+
+def _without_commas(clause: re.Match[str]) -> str:
+    return clause[0].replace(",", "")
 
 
 def _undisguised(sentence: str) -> str:

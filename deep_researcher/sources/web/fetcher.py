@@ -15,6 +15,7 @@ from deep_researcher.sources.web.store import Page
 _MAX_HOPS = 8
 _GAP = 1.0
 _PATIENCE = 10.0
+_LONGEST_QUEUE = 60.0
 _ROBOTS_BYTES = 512_000
 _RETRY_ROBOTS_AFTER = 60.0
 _SAVE_IT = "save it from a browser and give the file to --docs"
@@ -64,7 +65,7 @@ class Fetcher:
         if not rules.can_fetch(str(url), AGENT):
             raise Declined(f"the site's robots.txt forbids fetching it; {_SAVE_IT}")
         gap = max(_GAP, rules.crawl_delay(AGENT) or 0.0)
-        patience = _PATIENCE if gap > _GAP else float("inf")
+        patience = _PATIENCE if gap > _GAP else _LONGEST_QUEUE
         if (wait := self._network.pace.book(url.host, gap, patience)) is None:
             raise Unreachable(f"the site asks for {gap:g} s between pages; try again later")
         self._network.sleep(wait)
