@@ -48,6 +48,10 @@ def test_the_embedded_engine_answers_in_silence(embedded, capfd):
         replies = list(pool.map(embedded.complete, [request] * 4))
     assert all("Paris" in reply.text and not reply.cut_off for reply in replies)
     check_answers(embedded)
+    pair = {"type": "array", "items": {"$ref": "#/$defs/c"}, "minItems": 2, "maxItems": 2}
+    nested = pair | {"$defs": {"c": CITY}, "uniqueItems": True}
+    cities = embedded.complete(ChatRequest(CAPITAL, 40, schema=nested)).text
+    assert len(json.loads(cities)) == 2 and cities == json.dumps(json.loads(cities))
     echo = [Message("user", "Repeat this: cat cat cat cat cat cat cat cat cat cat")]
     free, held = (embedded.complete(ChatRequest(echo, 10, repeat_penalty=p)) for p in (1.0, 3.0))
     assert held.text.count("cat") < free.text.count("cat")

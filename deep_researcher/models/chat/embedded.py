@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import threading
 from pathlib import Path
 
@@ -18,6 +19,12 @@ from deep_researcher.protocols import ChatReply, ChatRequest, Notify, Progress
 from deep_researcher.settings import Settings
 
 _SLOTS = 4
+_ONE_LINE = {
+    "whitespace_flexible": False,
+    "item_separator": ", ",
+    "key_separator": ": ",
+    "lenient": True,
+}
 
 
 def open_backend(spec: Spec, settings: Settings, notify: Notify) -> EmbeddedBackend:
@@ -52,6 +59,11 @@ class EmbeddedBackend:
     def send(self, request: ChatRequest) -> ChatReply:
         engine, slots = self._connect()
         body = request_body(request)
+        if body.pop("response_format", None):
+            # Under `response_format` a model may add a code fence and indents, and each token of
+            # those costs as much as a word.
+            schema = {**(request.schema or {}), "x-guidance": _ONE_LINE}
+            body["grammar"] = f"%llguidance {{}}\nstart: %json {json.dumps(schema)}"
         try:
             with slots.take(body) as slot:
                 return post_chat(slots.client, {**body, "id_slot": slot}, "the embedded engine")
