@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from deep_researcher.evidence import Citation, Passage, Verdict
@@ -25,10 +25,11 @@ from deep_researcher.verify.lines import (
 _NEUTRAL_RULES = (rules.wrong_figure, rules.wrong_name)
 _RULES = (
     *_NEUTRAL_RULES,
+    rules.wrong_bound,
     rules.flipped_negation,
+    links.invented_link,
     rules.swapped_roles,
     rules.dropped_hedge,
-    links.invented_link,
     rules.moved_figure,
 )
 _ENTAILED = 0.5
@@ -111,8 +112,21 @@ class Checker:
         wider = [(case, lines) for case, lines in wider if len(lines) > len(case.lines)]
         results = self._judge([(lines, case.claim) for case, lines in wider])
         for (case, lines), result in zip(wider, results, strict=True):
-            if result.entails > case.whole.entails:
-                case.lines, case.whole = lines, result
+            if result.entails >= _ENTAILED:
+                case.lines, case.whole = self._narrowed(case, lines, result)
+            elif result.entails > case.whole.entails:
+                case.whole = replace(case.whole, entails=result.entails)
+
+    def _narrowed(
+        self, case: _Case, wide: list[Line], result: Entailment
+    ) -> tuple[list[Line], Entailment]:
+        """One of the added lines is usually all that was missing, so the rest go uncited."""
+        added = wide[len(case.lines) :]
+        for line in added if len(added) > 1 else ():
+            (fewer,) = self._judge([([*case.lines, line], case.claim)])
+            if fewer.entails >= _ENTAILED:
+                return [*case.lines, line], fewer
+        return wide, result
 
     def _judge_clauses(self, cases: list[_Case]) -> None:
         """A model that has seen most of a sentence confirmed tends to wave the rest through."""

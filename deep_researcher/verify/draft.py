@@ -27,8 +27,8 @@ _APPARATUS = re.compile(
 )
 _ONLY_A_LINK = re.compile(r"\[[^\]]*\]\([^)]*\)\.?|<?https?://\S+")
 _NOT_WORDS = re.compile(
-    r"!\[[^\]]*\]\([^)]*\)|\s*\[\^[^\]]+\]|\s*(?<![\w\]])(?:\[\d+(?:[,–-] ?\d+)*\])+(?!\()|\[!\w+\]|"
-    r"</?(?:a|b|i|p|br|em|strong|span|div|sup|sub|img|details|summary|li|ul|ol)\b[^<>]*>"
+    r"!\[[^\]]*\]\([^)]*\)|\s*\[\^[^\]]+\]|\s*(?<![\w\]])(?:\[\d+(?:[,–-] ?\d+)*\])+(?!\()|"
+    r"\[!\w+\]|</?(?:a|b|i|p|br|em|strong|span|div|sup|sub|img|details|summary|li|ul|ol)\b[^<>]*>"
 )
 
 

@@ -76,6 +76,17 @@ _NUMBER = re.compile(
     rf"(?P<scale>(?:[ -]?(?:{'|'.join(_SCALES)})\b)*)",
     re.I,
 )
+AT_MOST = (
+    "up to",
+    "at most",
+    "as many as",
+    "as much as",
+    "no more than",
+    "less than",
+    "fewer than",
+)
+AT_LEAST = ("at least", "more than", "no less than", "no fewer than", "in excess of")
+_LEAD = re.compile(rf"\b({'|'.join((*AT_MOST, *AT_LEAST))}|from|to) (?:US)?$", re.I)
 _RANGE = re.compile(r" ?(?:[-–—]|to|and|or) ?")
 
 
@@ -86,6 +97,8 @@ class Figure:
     unit: str = ""
     idiomatic: bool = False
     """A word such as "one" or "first": it can back a figure, but claims none."""
+    lead: str = ""
+    """A bound or a direction before it: "up to", "more than", "from"."""
 
     @property
     def is_year(self) -> bool:
@@ -129,7 +142,9 @@ def _figure(text: str, match: re.Match[str], closing: re.Match[str]) -> Figure:
     for word in re.findall(r"[a-z]+", scaled["scale"].lower()):
         number *= _SCALES.get(word, 1)
     idiomatic = match[0].lower() in _IDIOMATIC and not own_unit
-    return Figure(written, f"{-number if match['sign'] else number:.14g}", name, idiomatic)
+    lead = _LEAD.search(text, max(0, match.start() - 25), match.start())
+    value = f"{-number if match['sign'] else number:.14g}"
+    return Figure(written, value, name, idiomatic, lead[1].lower() if lead else "")
 
 
 def _number(match: re.Match[str]) -> float | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from deep_researcher.evidence import Citation, Passage
 from deep_researcher.text.markup import plain
 from deep_researcher.text.sentences import is_finished, sentence_spans
-from deep_researcher.text.words import CJK, stems
+from deep_researcher.text.words import CJK, stem, stems
 from deep_researcher.verify.figures import figures
 from deep_researcher.verify.names import names
 
@@ -18,6 +18,17 @@ _POINTS_BACK = re.compile(
     r"(?:latter|former))\b|^(?:as a result|consequently|therefore|thus|hence|in response|then)\b",
     re.I,
 )
+_IRREGULAR = {
+    stem(form): stem(forms.split("/")[0])
+    for forms in (
+        "make/made build/built begin/began/begun become/became bring/brought buy/bought sell/sold "
+        "take/took/taken give/gave/given find/found grow/grew/grown fall/fell/fallen pay/paid "
+        "rise/rose/risen/rising win/won lose/lost/losing lead/led hold/held send/sent say/said "
+        "write/wrote/written know/knew/known show/shown run/ran/running come/came/coming "
+        "keep/kept meet/met use/used/using die/died/dying go/went/gone get/got see/saw/seen"
+    ).split()
+    for form in forms.split("/")
+}
 _MOST_LINES = 4
 _LONGEST_LINE = 900
 _WIDE_CHARACTERS = 800
@@ -47,13 +58,19 @@ def points_back(sentence: str) -> bool:
 
 def terms(text: str) -> set[str]:
     """Content words, figures by their value, and pairs of CJK characters."""
-    found = {stem for stem in stems(text) if not stem.isdigit()}
+    text = re.sub(r"n['’]t\b", " not", text)
+    found = {_regular(root) for root in stems(text) if not root.isdigit()}
     found.update(re.findall(f"(?=([{CJK}]{{2}}))", text))
     for figure in figures(text):
         if not figure.idiomatic:
             found -= stems(figure.text.split()[0])
             found.add(figure.value)
     return found
+
+
+def _regular(root: str) -> str:
+    doubled = len(root) > 3 and root[-1] == root[-2] and root[-1] in "bdgmnprt"
+    return _IRREGULAR.get(root) or (root[:-1] if doubled else root)
 
 
 def passage_lines(passages: Sequence[Passage]) -> list[Line]:
@@ -141,7 +158,8 @@ class Search:
         ranked = sorted(self._lines, key=lambda line: -self._gain(line, set(self._weights), chosen))
         related = [line for line in ranked[: len(chosen) + 2] if self._weight(line.terms)]
         for line in [*filter(None, (line.antecedent for line in chosen)), *related]:
-            if line not in wide and len(premise([*wide, line])) <= _WIDE_CHARACTERS:
+            new = all(line.text != other.text for other in wide)
+            if new and len(premise([*wide, line])) <= _WIDE_CHARACTERS:
                 wide.append(line)
         return wide
 

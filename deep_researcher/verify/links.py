@@ -19,11 +19,11 @@ _EFFECT_FOLLOWS = (
 _CAUSAL = re.compile(rf"\b(?:({_CAUSE_FOLLOWS})|{_EFFECT_FOLLOWS})\b", re.I)
 _HINTS_AT_CAUSE = re.compile(
     r"\b(?:caus\w+|reasons?|result\w*|effects?|affect\w*|impact\w*|consequen\w+|respon[sd]\w+|"
-    r"since|so|as (?:the|it|they|a)|through|by \w+ing|if|when|whenever|after|following|mak(?:es?|ing)|"
-    r"made|forc(?:ed|es|ing)|creat\w+|produc(?:e[sd]?|ing)|induc\w+|dr[io]v\w+|allow\w*|enabl\w+|"
-    r"bring\w*|brought|mean[st]|attribut\w+|blam\w+|retaliat\w+|in order|why|trigger\w*|promot\w+|"
-    r"(?:increas|reduc|rais|lower|prevent|generat|provok|spurr?|kill|lead)(?:e?s|ed|ing)|led|"
-    r"(?:died?|suffer\w*) (?:of|from)|factors?|explain\w*)\b|, [a-z]+ing\b",
+    r"since|so|as (?:the|it|they|a)|through|by \w+ing|if|when|whenever|after|following|"
+    r"mak(?:es?|ing)|made|forc(?:ed|es|ing)|creat\w+|produc(?:e[sd]?|ing)|induc\w+|dr[io]v\w+|allow\w*|"
+    r"enabl\w+|bring\w*|brought|mean[st]|attribut\w+|blam\w+|retaliat\w+|in order|why|trigger\w*|"
+    r"(?:promot|increas|reduc|rais|lower|prevent|generat|provok|spurr?|kill|lead)(?:e?s|ed|ing)|led|"
+    r"(?:died?|suffer\w*) (?:of|from)|factors?|explain\w*)\b|, [a-z]+ing\b|^This \w+ed\b",
     re.I,
 )
 _TEMPORAL = re.compile(r"\b(?:after|before|during|following|when|until|at the same time)\b", re.I)

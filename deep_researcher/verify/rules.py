@@ -3,19 +3,21 @@
 import re
 from collections.abc import Sequence
 
+from deep_researcher.text.sentences import is_finished
 from deep_researcher.text.words import STOP_WORDS, stem, words
 from deep_researcher.verify.clauses import clauses
-from deep_researcher.verify.figures import figures
+from deep_researcher.verify.figures import AT_LEAST, AT_MOST, figures
 from deep_researcher.verify.lines import Line, premise, terms
 from deep_researcher.verify.names import MONTHS, missing_names, names
 
 _NEGATION = re.compile(
-    r"\b(?:not(?! only| just)|no(?!\.)|never|cannot|neither|nor)\b|n['’]t\b", re.I
+    r"\b(?:(?<!or )not(?! only| just)|no(?!\.)|never|cannot|neither|nor)\b|n['’]t\b", re.I
 )
 _NEGATIVE_SENSE = re.compile(
     r"\b(?:none|nothing|nobody|without|fail\w*|refus\w+|den[iy]\w+|lack\w*|reject\w*|declin\w+|"
-    r"prevent\w*|avoid\w*|ban\w*|prohibit\w*|forb\w+|stop\w*|ceas\w+|rather than|instead|only|until|"
-    r"unless|except|absen\w+|little|few|hardly|rarely|free|(?:un|non|dis)[a-z-]{4,}|i[nml]\w+ble)\b",
+    r"prevent\w*|avoid\w*|bann\w+|prohibit\w*|forb\w+|stop\w*|ceas\w+|rather than|instead|only|"
+    r"until|unless|except|absen\w+|little|few|hardly|rarely|free|"
+    r"(?:un|non|dis)[a-z-]{4,}|i[nml]\w+ble)\b",
     re.I,
 )
 _REPORTING = (
@@ -27,7 +29,8 @@ _HEDGE = re.compile(
     r"\b(?:may|might|could(?= have| be\b)|[Rr]eportedly|[Aa]llegedly|[Ss]upposedly|[Aa]pparently|"
     r"[Pp]ossibly|[Pp]robably|[Pp]erhaps|[Pp]resumably|[Aa]rguably|(?<!more )(?<!less )likely|"
     r"(?:appear|seem)(?:s|ed)? to|[Aa]ccording to (?:some|legend|critics|rumou?rs?)[^,]*,|"
-    r"(?:thought|believed|said|expected|estimated|alleged|rumou?red|reported|projected) (?:to|that)|"
+    r"(?:thought|believed|said|expected|estimated|alleged|rumou?red|reported|projected) "
+    r"(?:to|that)|"
     rf"{_REPORTING} that|(?:[Ss]ome|[Mm]any|[Oo]thers|[Cc]ritics)(?: \w+)? {_REPORTING})\b"
 )
 _HEDGED = re.compile(
@@ -37,6 +40,9 @@ _HEDGED = re.compile(
     r"stat(?:es|ed)|suggest\w+|view\w*|belief|warn\w*|allow\w*|optional\w*|sometimes|wr[io]tes?|"
     r"(?:about|around|approximately|roughly|some|up to)(?= \W?\d))\b",
     re.I,
+)
+_CEILING = re.compile(
+    rf"\b(?:{'|'.join(AT_MOST)}|under|below|within|max\w*|limit\w*|reach\w*|as \w+ as)\b", re.I
 )
 _BE = frozenset("is are was were be been being".split())
 _MUTUAL = frozenset(
@@ -57,6 +63,21 @@ def wrong_figure(claim: str, lines: Sequence[Line]) -> str:
     return ""
 
 
+def wrong_bound(claim: str, lines: Sequence[Line]) -> str:
+    """A ceiling given as the amount or as a floor, or the two ends of a change exchanged."""
+    known, exchanged = figures(premise(lines)), set()
+    for figure in figures(claim):
+        leads = {other.lead for other in known if other.value == figure.value}
+        if figure.idiomatic or figure.is_year or not leads:
+            continue
+        ceiling = leads <= {*AT_MOST} and (figure.lead in AT_LEAST or not _CEILING.search(claim))
+        if ceiling or (leads <= {*AT_LEAST} and figure.lead in AT_MOST):
+            return f'the source says "{min(leads)} {figure.text}"'
+        if len(leads) == 1 and leads | {figure.lead} == {"from", "to"}:
+            exchanged.add(figure.lead)
+    return "it swaps the figures before and after a change" if len(exchanged) == 2 else ""
+
+
 def wrong_name(claim: str, lines: Sequence[Line]) -> str:
     units = {word for figure in figures(claim) for word in figure.text.split()[1:]}
     missing = [name for name in missing_names(claim, premise(lines)) if name not in units]
@@ -75,6 +96,7 @@ def moved_figure(claim: str, lines: Sequence[Line]) -> str:
             if holders and not any(
                 line is main.antecedent
                 or main is line.antecedent
+                or _is_dateline(line, own)
                 or (elsewhere - set(numbers)) & line.terms
                 for line in holders
             ):
@@ -82,20 +104,26 @@ def moved_figure(claim: str, lines: Sequence[Line]) -> str:
     return ""
 
 
+def _is_dateline(line: Line, claimed: set[str]) -> bool:
+    """A line such as "Published 7 May 2017" dates its whole document."""
+    other = {term for term in line.terms - claimed if term.isalpha() and term not in MONTHS}
+    return len(other) < (2 if is_finished(line.text) else 6)
+
+
 def flipped_negation(claim: str, lines: Sequence[Line]) -> str:
     own = terms(claim)
     closest = max(lines, key=lambda line: len(own & line.terms))
-    related = (line.text for line in lines if len(own & line.terms - {"not"}) > 1)
-    if _denies(claim, " ".join(related)):
+    related = (line.text for line in lines if len(own & line.terms) > len(own) / 2)
+    if denies(claim, " ".join([closest.text, *related])):
         return "it adds a negation that the source does not have"
-    return "it drops the source's negation" if _denies(closest.text, claim) else ""
+    return "it drops the source's negation" if denies(closest.text, claim) else ""
 
 
 def is_negated(text: str) -> bool:
     return bool(_NEGATION.search(text))
 
 
-def _denies(text: str, other: str) -> bool:
+def denies(text: str, other: str) -> bool:
     """Whether `text` negates words that `other` states with nothing negative about them."""
     if is_negated(other) or {*_NEGATIVE_SENSE.findall(other)} - {*_NEGATIVE_SENSE.findall(text)}:
         return False
@@ -149,9 +177,11 @@ def swapped_roles(claim: str, lines: Sequence[Line]) -> str:
 def _actions(text: str) -> dict[tuple[str, bool], tuple[set[str], set[str]]]:
     """For each word that may be an action, and whether it is passive: the terms on each side."""
     tokens, lower = words(text), set(re.findall(r"\b[a-z]+\b", text))
-    found = {}
+    found: dict[tuple[str, bool], tuple[set[str], set[str]]] = {}
     for n, token in enumerate(tokens):
         if token not in lower or token in STOP_WORDS or stem(token) in _MUTUAL:
+            continue
+        if tokens[n + 1 : n + 2] in (["with"], ["and"], ["or"], ["of"], ["for"], ["in"]):
             continue
         linked = tokens[n + 1 : n + 2] in (["on"], ["against"], ["than"], ["by"])
         if linked or re.search(r"(?:ed|[^su]s|ght|won|beat|sold|took|gave|sent|paid)$", token):
@@ -162,5 +192,7 @@ def _actions(text: str) -> dict[tuple[str, bool], tuple[set[str], set[str]]]:
             )
             stative = token.endswith("ed") and {*tokens[max(0, n - 2) : n]} & _BE and not passive
             if not stative:
-                found[stem(token), passive] = set(before[-4:]), set(after[:3])
+                left, right = found.setdefault((stem(token), passive), (set(), set()))
+                left.update(before[-4:])
+                right.update(after[:3])
     return found

@@ -1,5 +1,8 @@
 """The small models that do the reading, run with ONNX Runtime."""
 
+import ctypes
+import sys
+
 from deep_researcher.models.encoders.files import ModelFiles
 from deep_researcher.models.encoders.tasks import (
     Encoder,
@@ -31,6 +34,7 @@ class Encoders:
         """Frees all but the entailer. They load again if they are used again."""
         for encoder in self._retrieval_side():
             encoder.release()
+        _return_freed_memory()
 
     def missing(self) -> list[str]:
         """The models whose files are not on this machine yet. Contacts no host."""
@@ -39,3 +43,9 @@ class Encoders:
 
     def _retrieval_side(self) -> list[Encoder]:
         return [found for found in (self.embedder, self.reranker, self.answer_finder) if found]
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps freed blocks for itself, where the chat model's large buffers do not fit."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

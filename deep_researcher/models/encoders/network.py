@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,6 +16,7 @@ from deep_researcher.models.encoders import architecture
 from deep_researcher.models.encoders.architecture import Head
 from deep_researcher.models.encoders.files import ModelFiles
 from deep_researcher.models.encoders.weights import Floats, Weights
+from deep_researcher.protocols import Progress
 
 Text = str | tuple[str, str]
 _MOST_CHARACTERS = 10_000
@@ -33,9 +35,17 @@ class Network:
             del tokenizer
             path = files.weights(self.config)
             self._weights = Weights(path) if path.suffix == ".safetensors" else None
-            if self._weights:
-                path = files.built_graph(path, self.config, head)
-            self._session = _session(path, threads)
+            self._session = self._built(files, path) if self._weights else _session(path, threads)
+
+    def _built(self, files: ModelFiles, checkpoint: Path) -> Any:
+        graph = files.built_graph(checkpoint, self.config, self._head)
+        try:
+            with translated(self._name):
+                return _session(graph, self._threads)
+        except ModelError:
+            files.notify(Progress(f"The cached graph of {self._name} is damaged", warning=True))
+            shutil.rmtree(graph.parent)
+            return _session(files.built_graph(checkpoint, self.config, self._head), self._threads)
 
     def encode(self, text: Text) -> Any:
         clean = _clean(text) if isinstance(text, str) else (_clean(text[0]), _clean(text[1]))

@@ -1,0 +1,86 @@
+"""The rules alone, behind a model that believes everything."""
+
+import pytest
+
+from deep_researcher.verify.checker import Checker
+from deep_researcher.verify.figures import figures
+from tests.verify.fakes import FixedEntailer, quotes
+
+
+def reason(source, claim):
+    return Checker(FixedEntailer()).check_quotes(claim, quotes(*source.split("|"))).reason
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("5.5 million km² or 5,500,000 square kilometres", [("5500000", "square km")] * 2),
+        ("75 to 200 million tonnes", [("75000000", "tonnes"), ("200000000", "tonnes")]),
+        ("30–60%", [("30", "%"), ("60", "%")]),
+        ("in 1973–74", [("1973", ""), ("1974", "")]),
+        ("2001-12-05", [("2001", ""), ("12", ""), ("5", "")]),
+        ("from US$3 to 12 dollars", [("3", "dollars"), ("12", "dollars")]),
+        ("twenty-one days at -5 °C", [("21", "days"), ("-5", "Celsius")]),
+        ("the 14th or fourteenth", [("14", ""), ("14", "")]),
+        ("version 1.2.3 of H2O", [("1.2.3", "")]),
+    ],
+)
+def test_figures_are_read_as_values_with_units(text, expected):
+    assert [(figure.value, figure.unit) for figure in figures(text)] == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("The mill in Brazil shut in Sept. 1990.", "A Brazilian mill shut in September 1990."),
+        ("The U.S. raised its tariff.", "The tariff was raised by the United States."),
+        ("The mill closed in May and reopened later.", "The mill closed in May."),
+        ("The mill burned, and arson may be the reason.", "The mill burned."),
+        ("It is estimated to have cost 40 lives.", "It cost about 40 lives."),
+        ("The mill did not make a profit.", "The mill failed to make a profit."),
+        ("The mill, which had no roof, made a profit.", "The mill made a profit."),
+        ("In 1990 Anna Berg married Tom Lind.", "Tom Lind married Anna Berg."),
+        (
+            "The river froze.|As a result, the mill stopped.",
+            "The mill stopped because the river froze.",
+        ),
+        (
+            "The river froze.|This stopped the mill, since it had no power.",
+            "The frozen river caused the mill to stop.",
+        ),
+        ("The board met in 1990.|It closed the mill.", "The board closed the mill in 1990."),
+        ("7 May 2017|The board closed the mill today.", "The board closed the mill in 2017."),
+        ("The mill can grind up to 40 tonnes.", "The mill grinds as much as 40 tonnes."),
+    ],
+)
+def test_faithful_rewording_breaks_no_rule(source, claim):
+    assert reason(source, claim) == ""
+
+
+@pytest.mark.parametrize(
+    ("source", "claim", "expected"),
+    [
+        ("The mill sold flour to Iran.", "The mill sold flour to Iraq.", "Iraq"),
+        ("The mill sold flour to Austria.", "The mill sold flour to Australia.", "Australia"),
+        ("The mill had three wheels.", "The mill had four wheels.", "four"),
+        ("Sales rose by 5 percentage points.", "Sales rose by 5%.", "unit"),
+        ("The mill can grind up to 40 tonnes.", "The mill can grind 40 tonnes.", "up to"),
+        ("The mill had more than 40 workers.", "The mill had fewer than 40 workers.", "more than"),
+        ("Output rose from 10 to 40 tonnes.", "Output went from 40 to 10 tonnes.", "swaps"),
+        ("The mill never made a profit.", "The mill made a profit.", "negation"),
+        ("The mill made a profit.", "The mill didn't make a profit.", "negation"),
+        ("The bank sued the miller.", "The miller sued the bank.", "swaps"),
+        ("The bank sued the miller.", "The bank was sued by the miller.", "swaps"),
+        ("The fire is thought to have begun in the loft.", "The fire began in the loft.", "hedge"),
+        ("The owner claimed that rivals set the fire.", "Rivals set the fire.", "hedge"),
+        (
+            "The river froze and the mill stopped.",
+            "The mill stopped because the river froze.",
+            "link",
+        ),
+        ("The river froze.|Bread grew dear.", "The river froze, so bread grew dear.", "link"),
+        ("Frost caused the leak.", "The leak caused frost.", "reverses"),
+    ],
+)
+def test_a_rule_catches_what_the_model_lets_through(source, claim, expected):
+    assert expected in reason(source, claim)
