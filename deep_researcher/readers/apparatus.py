@@ -1,7 +1,11 @@
 """Bibliographies, contents lists and indexes, which match many queries and support no claim."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+
+from deep_researcher.evidence import Block
+from deep_researcher.text.sentences import is_finished
 
 _HEADING = re.compile(
     r"\W*(?:(?:[\dIVX]+|[A-Z])[.\d]*\s+)?(?:"
@@ -13,6 +17,7 @@ _HEADING = re.compile(
     r"|参考文献|目录|目次)\W*",
     re.I,
 )
+_CONTENTS = re.compile("contents|list of|ind[ei]|índice|inhalt|matières|目", re.I)
 _SIGNS = re.compile(
     r"https?://|\bdoi\b|\bISBN\b|\barXiv\b|\bet al\b|\bpp?\. ?\d|\bRetrieved\b|\b[Vv]ol\. ?\d"
     r"|[(,.] ?(?:1[6-9]|20)\d\d[a-z]?[).,;]|[A-Z]\w+, [A-Z]\.|\b[A-Z]\. [A-Z]\w+,|\d\(\d+\)"
@@ -30,21 +35,36 @@ def is_apparatus_heading(heading: str) -> bool:
     return len(heading) < 40 and bool(_HEADING.fullmatch(heading))
 
 
-def reads_as_prose(text: str) -> bool:
+def without_apparatus(blocks: list[Block]) -> Iterator[Block]:
+    heading, listed = "", False
+    for block in blocks:
+        if block.heading != heading:
+            heading, listed = block.heading, is_apparatus_heading(block.heading)
+        if not block.text or (block.kind == "prose" and _is_entry(block.text)):
+            continue
+        if listed and block.kind != "code":
+            if _is_listed(block):
+                continue
+            # Where the next heading was not recognised, the body's prose shows that it has begun.
+            listed = block.kind == "row" or len(block.text) < 150
+        yield block
+
+
+def _is_listed(block: Block) -> bool:
     """Under "References" or "Index", a manual may well explain references or an index."""
+    text = block.text
+    if block.kind == "row":
+        return ": " not in text and text[-1].isdigit()
     words = text.split()
-    lower = sum(word.islower() for word in words)
-    return (
-        len(words) >= 6
-        and lower > 0.6 * len(words)
-        and text.rstrip("\"”')").endswith((".", ":", "!", "?"))
-        and not text.startswith("[")
-        and not _SIGNS.search(text)
-    )
+    finished = is_finished(text[-40:]) or text.endswith(":")
+    if _CONTENTS.search(block.heading):
+        return not finished or len(words) < 6
+    wordy = len(words) >= 6 and sum(word.islower() for word in words) > 0.6 * len(words)
+    return not (finished and wordy) or text.startswith("[") or bool(_SIGNS.search(text))
 
 
-def is_entry(text: str) -> bool:
+def _is_entry(text: str) -> bool:
     """A reference or a line of a contents list, whatever heading it stands under."""
     if text[-1] in "0123456789ivx" and _LEADER.search(text[-40:]):
         return True
-    return bool(_ENTRY.match(text) and _YEAR.search(text)) and len(text) < 600
+    return len(text) < 600 and "." in text[:40] and bool(_ENTRY.match(text) and _YEAR.search(text))

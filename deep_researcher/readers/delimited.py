@@ -9,7 +9,7 @@ from itertools import islice
 
 from deep_researcher.evidence import Document, Skipped
 from deep_researcher.readers.file import File
-from deep_researcher.readers.plain import text_of
+from deep_researcher.readers.plain import data_of
 from deep_researcher.readers.tables import sheet_blocks
 
 _SEPARATORS = "\t;,|"
@@ -17,7 +17,7 @@ _DECLARED = re.compile(r'"?sep=(.)"?\n', re.I)
 
 
 def read(file: File) -> Document:
-    text = text_of(file).replace("\0", "")
+    text = data_of(file).replace("\0", "")
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     if declared := _DECLARED.match(text):  # Excel's own hint, which it does not show as a row
         separator, text = declared[1], text[declared.end() :]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from deep_researcher.evidence import Block, BlockKind, Document
+from deep_researcher.readers.apparatus import is_apparatus_heading
 from deep_researcher.readers.archive import Archive, Element, attribute, tag
 from deep_researcher.readers.file import File
 from deep_researcher.readers.tables import table_texts
@@ -69,7 +70,7 @@ class _Reader:
         text = "".join(_text(paragraph)).rstrip()
         style = self._styles.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val"), "")
         heads = style == "title" or style.startswith("heading") or _has_level(paragraph)
-        if text and heads and len(text) < 200:
+        if text and len(text) < 200 and (heads or is_apparatus_heading(text)):
             self._heading = one_line(text)
             self.title = self.title or (self._heading if style == "title" else "")
         elif text and _CODE.search(style):

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 MB = 1_000_000
 LOCKED = "it is locked with a password; save a copy without one"
 _PLACEHOLDER = re.compile(
-    r"^\W*(?:untitled|anonymous|unknown|title|(?:word )?document|(?:powerpoint )?presentation|slide)?"
+    r"^\W*(?:untitled|anonymous|unknown|title|slide"
+    r"|(?:word )?document|(?:powerpoint )?presentation)?"
     r"[\W\d]*$|^(?:microsoft|adobe) \w+ (?:-|pdf$)|\.(?:docx?|pdf|dvi|tex|indd|qxd|rtf|pptx?)$",
     re.I,
 )

@@ -26,8 +26,10 @@ _MAX_SPAN = 100
 
 
 def read(file: File) -> Document:
-    title, blocks = parse(markup_of(file.data, file.charset))
-    if not blocks:
+    markup = markup_of(file.data, file.charset)
+    title, blocks = parse(markup)
+    is_contents_page = "://" not in file.source and markup.count("<a ") > 2
+    if not blocks and not is_contents_page:
         raise ReadError(
             "the page has no article text, only links or scripts; "
             "if a browser shows one, print it to PDF"

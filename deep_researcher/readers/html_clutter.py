@@ -53,10 +53,11 @@ def article_of(root: Element, *, whole: bool = False) -> Element:
             _empty(element)
     article = root if whole else _main(root)
     clutter = [element for element in article.iterdescendants() if _is_clutter(element, whole)]
-    total = _length(article) if clutter else 0
+    measure = _prose_length if article.find(".//p") is not None else _length
+    total = measure(article) if clutter else 0
     for element in clutter:
         # A wrapper around the article may have any name, such as "sidebar-container".
-        holds_article = element.tag != "nav" and _prose_length(element) > total / 2
+        holds_article = element.tag != "nav" and measure(element) > total / 2
         if not holds_article or "comments" in f"{element.get('id')} {element.get('class')}":
             _empty(element)
     return article

@@ -65,9 +65,10 @@ def read_msg(file: File) -> Document:
 
 
 def _as_bytes(data: bytes) -> bytes:
-    """Mail that an editor saved again may have a byte-order mark or be UTF-16."""
+    """Mail that an editor saved again may have another encoding or other line ends."""
     marked = data.startswith((b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf"))
-    return (decode(data).encode() if marked else data).lstrip()
+    data = (decode(data).encode() if marked else data).lstrip()
+    return data if b"\n" in data else data.replace(b"\r", b"\n")
 
 
 def _message(data: bytes, source: str) -> Document:

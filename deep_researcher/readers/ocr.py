@@ -80,7 +80,9 @@ def _lines(found: list[tuple[Any, str]], scale: float) -> list[Line]:
         x, y = x + slope * y, y - slope * x
         # Box heights vary with the letters in them, so only a clear difference is one of size.
         size = 0.8 * (height if height > 1.5 * usual else usual)
-        lines.append(Line(text.strip(), *(v / scale for v in (x - half, x + half, y, size))))
+        lines.append(
+            Line(" ".join(text.split()), *(v / scale for v in (x - half, x + half, y, size)))
+        )
     lines.sort(key=lambda line: line.y)
     rows: list[list[Line]] = []
     for line in lines:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from deep_researcher.evidence import Block, Document, Passage
-from deep_researcher.readers.apparatus import is_apparatus_heading, is_entry, reads_as_prose
+from deep_researcher.readers.apparatus import without_apparatus
 from deep_researcher.text.sentences import sentence_spans
 from deep_researcher.text.words import word_count
 
@@ -14,6 +14,7 @@ MAX_WORDS = 220
 MAX_CHARACTERS = 2400
 _JOINED_WORDS = 120
 
+_PARAGRAPH = "paragraph "
 _LINE = re.compile(r"[^\n]*\S")
 _TOKEN = re.compile(r"\S{1,200}")
 
@@ -45,7 +46,7 @@ def _groups(blocks: list[Block]) -> Iterator[list[Block]]:
             or characters + len(block.text) > MAX_CHARACTERS
             or block.heading != group[0].heading
             or block.kind != group[0].kind
-            or block.place != group[0].place
+            or (block.place != group[0].place and not _both_paragraphs(block, group[0]))
         ):
             yield group
             group, words, characters = [], 0, 0
@@ -61,14 +62,9 @@ def _groups(blocks: list[Block]) -> Iterator[list[Block]]:
 
 def _evidence(blocks: list[Block]) -> Iterator[tuple[Block, int]]:
     """The blocks that could support a claim, none too long, each with its length in words."""
-    heading, listed = "", False
-    for block in blocks:
+    for block in without_apparatus(blocks):
         text = block.text
-        if block.heading != heading:
-            heading, listed = block.heading, is_apparatus_heading(block.heading)
         if not (size := _size(text)):
-            continue
-        if block.kind == "prose" and (is_entry(text) or (listed and not reads_as_prose(text))):
             continue
         if size <= MAX_WORDS and len(text) <= MAX_CHARACTERS:
             yield block, size
@@ -77,7 +73,7 @@ def _evidence(blocks: list[Block]) -> Iterator[tuple[Block, int]]:
 
 
 def _size(text: str) -> int:
-    return len(text.split()) if text.isascii() else word_count(text)
+    return len(text.split()) if text.isascii() else word_count(text) or len(text.split())
 
 
 def _cut(block: Block, size: int) -> Iterator[Block]:
@@ -112,7 +108,13 @@ def _units(text: str, code: bool) -> Iterator[tuple[int, int, int]]:
                 yield *token.span(), _size(token[0]) + 1 - token[0].isascii()
 
 
+def _both_paragraphs(one: Block, other: Block) -> bool:
+    return one.place.startswith(_PARAGRAPH) and other.place.startswith(_PARAGRAPH)
+
+
 def _locator(first: Block, last: Block) -> str:
+    if first.place != last.place:
+        return f"paragraphs {first.place.split()[-1]}-{last.place.split()[-1]}"
     if first.place:
         return first.place
     if first.lines and last.lines:

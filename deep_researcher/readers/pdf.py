@@ -1,6 +1,7 @@
 """PDF, page by page, so that one bad page costs only itself."""
 
 import base64
+import ctypes
 import io
 import re
 import threading
@@ -11,7 +12,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from deep_researcher.errors import ReadError
-from deep_researcher.evidence import Document, Skipped
+from deep_researcher.evidence import Block, Document, Skipped
 from deep_researcher.readers import ocr
 from deep_researcher.readers.file import File, real_title, refuse_own
 from deep_researcher.readers.pdf_blocks import blocks_of
@@ -29,6 +30,7 @@ _STAMP_CHARACTERS = 80
 def read(file: File) -> Document:
     pages: dict[int, list[Line]] = {}
     failed: dict[str, list[int]] = {}
+    fields: list[Block] = []
     with _PDFIUM, closing(_open(file)) as pdf:
         if (count := len(pdf)) > file.limits.max_pages:
             raise ReadError(
@@ -41,7 +43,12 @@ def read(file: File) -> Document:
             pages[index + 1], problem = _page(pdf, index)
             if problem:
                 failed.setdefault(problem, []).append(index + 1)
+            if pdf.get_formtype() and problem != _DAMAGED:
+                fields += [
+                    Block(text, f"p. {index + 1}", kind="row") for text in _fields(pdf, index)
+                ]
     shown_title, blocks = blocks_of(without_margins(pages))
+    blocks += fields
     if failed and not blocks:
         raise ReadError(max(failed, key=lambda reason: len(failed[reason])))
     skipped = [Skipped(file.source, f"{_ranges(n)}: {reason}") for reason, n in failed.items()]
@@ -92,6 +99,26 @@ def _page(pdf: pdfium.PdfDocument, index: int) -> tuple[list[Line], str]:
     except ReadError as error:
         return in_reading_order(lines), str(error)
     return in_reading_order(lines), ""
+
+
+def _fields(pdf: pdfium.PdfDocument, index: int) -> list[str]:
+    """What was typed into a form, which is not part of the page's text."""
+    found = []
+    with closing(pdf[index]) as page:
+        for number in range(raw.FPDFPage_GetAnnotCount(page)):
+            widget = raw.FPDFPage_GetAnnot(page, number)
+            label, name, value = (_annotated(widget, key) for key in (b"TU", b"T", b"V"))
+            raw.FPDFPage_CloseAnnot(widget)
+            if name and value and value != "Off":
+                found.append(f"{label or name}: {value}")
+    return found
+
+
+def _annotated(annotation: object, key: bytes) -> str:
+    size = raw.FPDFAnnot_GetStringValue(annotation, key, None, 0)
+    buffer = (ctypes.c_ushort * (size // 2))()
+    raw.FPDFAnnot_GetStringValue(annotation, key, buffer, size)
+    return " ".join(bytes(buffer).decode("utf-16-le", "replace").rstrip("\0").split())
 
 
 def _is_picture(page: pdfium.PdfPage, has_text: bool) -> bool:

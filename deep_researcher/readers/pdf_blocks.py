@@ -16,7 +16,9 @@ from deep_researcher.text.words import word_count
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
-_CAPTION = re.compile(r"(?:Fig(?:ure|\.)?|Table|Example|Abbildung|Tabelle) ?[\dA-Z][\d.-]*", re.I)
+_CAPTION = re.compile(
+    r"(?:Fig(?:ure|\.)?|Table|Example|Abbildung|Tabelle) ?(?:[A-Z][.-]?)?\d", re.I
+)
 _MARKER = re.compile(r"^[•◦▪■●○‣\ue000-\uf8ff]\s*")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){4}\s*[\divx]+$")
 _LOOK_BACK = 8
@@ -53,6 +55,7 @@ def blocks_of(pages: dict[int, list[Line]]) -> tuple[str, list[Block]]:
             own = "" if paragraph.is_heading else heading
             blocks.append(Block(paragraph.text, paragraph.place, own, kind=paragraph.kind))
     opening = [p for p in paragraphs[:6] if p.is_heading and p.place == "p. 1"]
+    opening = [p for p in opening if not is_apparatus_heading(p.text)]
     title = max(opening, key=lambda p: p.last.size, default=None)
     is_title = title and title.last.size > 1.25 * style.size and not title.text[0].isdigit()
     return title.text if title and is_title else "", blocks
@@ -198,7 +201,8 @@ def _paragraph(lines: list[Line], place: str, style: _Style) -> _Paragraph:
     bold = not style.bold and last.size > 0.95 * style.size and all(line.bold for line in lines)
     short = len(lines) < 4 and word_count(text) < 20 and not text.endswith((".", ",", ";"))
     named = re.search(r"[^\W\d_]{2}", text) and not text[0].islower() and not _CAPTION.match(text)
-    heading = (bold or last.size > 1.15 * style.size) and short and bool(named)
+    data = len(last.cells) > 2 or re.search(r"[$€£]\d", text)
+    heading = (bold or last.size > 1.15 * style.size) and short and bool(named) and not data
     return _Paragraph(text, place, last, is_heading=heading or is_apparatus_heading(text))
 
 

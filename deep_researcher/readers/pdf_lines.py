@@ -18,6 +18,7 @@ _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\xad\ud800-\udfff\uffff]")
 _LOOSE_ACCENT = re.compile("([¨´ˆ˜]) ?([aeiouyncAEIOU])")
 _ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303"}
+_ALEF_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
 _BOLD = re.compile(rb"bold|black|demi|medi(?!um)|bx\d|-bd", re.I)
 _MONO = re.compile(rb"mono|courier|consol|menlo|tt\d{2}$|sftt|nimbusmon", re.I)
 _LIGATURE_WORDS = {
@@ -169,6 +170,7 @@ class _Glyphs:
         """With raised digits marked, so that a note number or a power joins no other number."""
         word = self.text[start:end]
         if not word.isascii():
+            word = _ALEF_LAM.sub(lambda pair: self._in_order(pair[0], start + pair.start()), word)
             word = word.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         last = start + len(word.rstrip(".,;)")) - 1
         if len(word) != end - start or last <= start or not self.text[last].isdigit():
@@ -181,8 +183,12 @@ class _Glyphs:
         base, raised, rest = (
             self.text[a:b] for a, b in ((start, cut), (cut, last + 1), (last + 1, end))
         )
-        is_power = (base[-1:].isalnum() and len(base) < 3) or base.endswith("10")
+        is_power = re.search(r"(?:\b\w\w?|10)$", base) and not re.search(r"\d[.,]\d+$", base)
         return f"{base}^{raised}{rest}" if is_power else f"{base}[{raised}]{rest}"
+
+    def _in_order(self, pair: str, index: int) -> str:
+        """PDFium reverses Arabic text letter by letter, even within one ligature."""
+        return pair[::-1] if self.box(index, 0) == self.box(index + 1, 0) else pair
 
     def _upright(self, x: float, y: float, turn: int) -> tuple[float, float]:
         left, bottom, right, top = self._page

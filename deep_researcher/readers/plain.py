@@ -24,6 +24,12 @@ def text_of(file: File) -> str:
     return text
 
 
+def data_of(file: File) -> str:
+    """A data file's text, less the code fence that comes with data copied from a chat."""
+    text = text_of(file)
+    return re.sub(r"\A\s*```\w*|```\s*\Z", "", text) if text.lstrip().startswith("```") else text
+
+
 def paragraphs(text: str, line: int = 1) -> Iterator[tuple[str, int, int]]:
     """Each run of lines that are not blank, with its first and last line number."""
     parts = iter(_GAP.split(f"\n\n{text}\n\n"))

@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 from deep_researcher.errors import ReadError
 from deep_researcher.evidence import Document
 from deep_researcher.readers.file import MB, File, Limits
-from deep_researcher.readers.formats import Format, format_of
+from deep_researcher.readers.formats import HTML, MARKDOWN, RST, Format, format_of
 
 VERSION = 1
 """Raised whenever the same file would give other passages, so that indexes read it again."""
@@ -44,9 +44,11 @@ def read_bytes(data: bytes, source: str, limits: Limits, *, content_type: str = 
         raise ReadError("the file is empty; save or download it again")
     charset = _CHARSET.search(content_type)
     file = File(data, source, limits, charset[1] if charset else "")
-    document = _read(file, format_of(file, name, content_type.partition(";")[0].strip().lower()))
-    if not document.blocks:
-        raise ReadError("it holds no body text; check that it is the file you meant")
+    form = format_of(file, name, content_type.partition(";")[0].strip().lower())
+    document = _read(file, form)
+    # A manual's contents page has nothing to cite, and nothing that the user needs to hear of.
+    if not document.blocks and form not in (MARKDOWN, RST, HTML):
+        raise ReadError("it holds no text; if it shows pictures of text, save it as a PDF for OCR")
     return document if document.title else replace(document, title=_title(name))
 
 

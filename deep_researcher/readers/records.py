@@ -10,7 +10,7 @@ from deep_researcher.errors import ReadError
 from deep_researcher.evidence import Block, Document, Skipped
 from deep_researcher.readers import markdown
 from deep_researcher.readers.file import File, OwnReport
-from deep_researcher.readers.plain import text_of
+from deep_researcher.readers.plain import data_of
 from deep_researcher.text.words import one_line, word_count
 
 # Numbers stay as they were written, so that a quote shows 1.50 and not 1.5.
@@ -18,6 +18,7 @@ _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*(?s:.*?)\*/")
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _SPACE = re.compile(r"\s*")
 _BLOB = re.compile(r"(?:data:[\w/+;]+,)?[A-Za-z0-9+/=\n]{500,}")
 _RUN_RECORD = frozenset(["run", "topic", "sentences", "evidence", "stop_reason"])
@@ -26,7 +27,7 @@ _LISTED = 20
 
 
 def read(file: File) -> Document:
-    values, skipped = _values(text_of(file), file.source)
+    values, skipped = _values(data_of(file), file.source)
     if len(values) != 1 or skipped:
         blocks = [block for line, value in values for block in _blocks(value, "", f"line {line}")]
         return Document(file.source, "", blocks, skipped)
@@ -113,7 +114,9 @@ def _is_short(value: Any) -> bool:
 def _scalar(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(filter(None, map(_scalar, value)))
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+    if isinstance(value, str):
+        return _HALF_CHARACTER.sub("\ufffd", value)
+    return "" if value is None else json.dumps(value)
 
 
 def _notebook(notebook: dict[str, Any], source: str) -> Document:

@@ -10,7 +10,7 @@ from deep_researcher.text.markup import plain
 _RULE = r"""[=\-~^"'`#*+_.:]{3,}+[^\S\n]*+"""
 _HEADING = re.compile(rf"(?:{_RULE}\n)?(.++)\n{_RULE}(?:\n|\Z)")
 _TABLE = re.compile(r"\+[-=]{2,}[-=+]*\+|=+ +=[= ]*\n")
-_TABLE_END = re.compile(r"\n *=+ +=[= ]*\Z")
+_TABLE_END = re.compile(r"\n *=+ +=[=\s]*\Z")
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::[^\S\n]*(.*)(?:\n +:[\w-]+:.*)*\n?")
 _FOOTNOTE = re.compile(r"\.\. +\[[#*\d][^\]]*\]\s+")
 _NEXT_AT_MARGIN = re.compile(r"\n(?=\S)")
@@ -58,7 +58,7 @@ def read(file: File) -> Document:
             blocks.append(Block(body, "", heading, (first, last), "code"))
         elif body.strip("=-~*_:. \n"):
             add_prose(blocks, body, first, last, heading)
-        if body.endswith("::"):
+        if body.rstrip().endswith("::"):
             margin, shown = indent if first == last else _last_indent(text), True
     return Document(file.source, title, blocks)
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from deep_researcher.evidence import Block
 from deep_researcher.text.words import one_line
 
 Row = Sequence[str]
+Numbered = list[tuple[int, list[str]]]
 
 _NUMBER = re.compile(r"[-+−($€£¥ ]*\d[\d.,:/ '-]*[%)€KM ]*")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d){0,2}")
@@ -40,6 +41,8 @@ def table_texts(rows: Sequence[Row], header_rows: int | None = None) -> list[str
         if len(rows) > 2 and len(set(rows[0]) - {""}) == 1 < len(set(rows[1]) - {""}):
             return [next(filter(None, rows[0])), *table_texts(rows[1:])]
         header_rows = int(len(rows) > 1 and is_header(rows[0]) and not rows[0][0].endswith(":"))
+        if header_rows and len(rows) > 2 and any(a and a == b for a, b in pairwise(rows[0])):
+            header_rows += is_header(rows[1]) and not _amounts(rows[1])  # under merged cells
     if header_rows >= len(rows):
         header_rows = 0
     names = column_names(rows[:header_rows])
@@ -59,19 +62,71 @@ def sheet_blocks(numbered: Iterable[tuple[int, Row]], sheet: str = "") -> Iterat
     cleaned = ((number, [one_line(cell) for cell in cells]) for number, cells in numbered)
     prefix = f"{sheet}, " if sheet else ""
     heading = ""
-    for table in _tables([(number, cells) for number, cells in cleaned if any(cells)]):
-        start = _header_index([cells for _, cells in table[:_SAMPLE]])
+    filled = [(number, cells) for number, cells in cleaned if any(cells)]
+    for table in (part for band in _tables(filled) for part in _side_by_side(band)):
+        start, end = _header_rows([cells for _, cells in table[:_SAMPLE]])
         for index, (number, cells) in enumerate(table[:start]):
             text = " ".join(filter(None, cells))
             if index == 0 and len(text) < 120 and not text.endswith("."):
                 heading = text
             else:
                 yield Block(text, f"{prefix}row {number}", heading)
-        named = len(table) > start + 1 and is_header(table[start][1])
-        names = column_names([table[start][1]] if named else [])
-        for number, cells in table[start + named :]:
-            if text := "" if cells == names else row_text(names, cells):
-                yield Block(text, f"{prefix}row {number}", heading, kind="row")
+        header = [cells for _, cells in table[start:end]]
+        names = column_names([_spread(*header), header[1]] if len(header) == 2 else header)
+        if header and len(table) > end + 1 and _holds_units(table[end][1], table[end + 1][1]):
+            units = (unit.strip("-()[]") for unit in table[end][1])
+            names = [f"{n} ({u})" if u else n for n, u in zip_longest(names, units, fillvalue="")]
+            end += 1
+        for number, cells in table[end:]:
+            if cells not in header:  # which is repeated where exports were joined
+                yield Block(row_text(names, cells), f"{prefix}row {number}", heading, kind="row")
+
+
+def _header_rows(rows: Sequence[Row]) -> tuple[int, int]:
+    """Where the header starts and ends. It has one row, two or none."""
+    index = _header_index(rows)
+    if len(rows) < index + 2 or not is_header(rows[index]):
+        return index, index
+    for top in range(max(0, index - 1), min(index + 1, len(rows) - 2)):
+        upper, lower, first = rows[top : top + 3]
+        names = list(filter(None, lower))
+        needs_more = len(set(names)) < len(names) or _filled(first) & _filled(upper) - _filled(
+            lower
+        )
+        grouped = len(_filled(upper)) > 1 and _filled(lower) - _filled(upper)
+        if grouped and needs_more and is_header(lower) and _amounts(first):
+            return top, top + 2
+    return index, index + 1
+
+
+def _holds_units(cells: Row, first: Row) -> bool:
+    """A row under the header with nothing but a short word over each column of numbers."""
+    only_there = _filled(cells) <= _amounts(first) < _filled(first)
+    return only_there and not _amounts(cells) and max(map(len, cells)) < 12
+
+
+def _spread(upper: Row, lower: Row) -> list[str]:
+    """A merged cell holds its text in its first column only."""
+    spread: list[str] = []
+    for group, name in zip_longest(upper, lower, fillvalue=""):
+        spread.append(group or (spread[-1] if spread and name else ""))
+    return spread
+
+
+def _side_by_side(rows: Numbered) -> list[Numbered]:
+    """Split at an empty column, if what is right of it starts on its own row or repeats a name."""
+    used = set().union(*(_filled(cells) for _, cells in rows))
+    for gap in range(min(used) + 2, max(used) - 1):
+        if gap in used or gap + 1 not in used:
+            continue
+        left = [(number, cells[:gap]) for number, cells in rows if any(cells[:gap])]
+        right = [(number, cells[gap:]) for number, cells in rows if any(cells[gap:])]
+        (row, names), (other_row, others) = (
+            part[_header_index([cells for _, cells in part[:_SAMPLE]])] for part in (left, right)
+        )
+        if is_header(others) and (row != other_row or set(names) & set(others) - {""}):
+            return [left, *_side_by_side(right)]
+    return [rows]
 
 
 def _header_index(rows: Sequence[Row]) -> int:
@@ -85,7 +140,7 @@ def _header_index(rows: Sequence[Row]) -> int:
     return 0
 
 
-def _tables(rows: list[tuple[int, list[str]]]) -> Iterator[list[tuple[int, list[str]]]]:
+def _tables(rows: Numbered) -> Iterator[Numbered]:
     start = 0
     for index in range(2, len(rows)):
         (_, earlier), (number, last) = rows[index - 2 : index]
@@ -97,7 +152,7 @@ def _tables(rows: list[tuple[int, list[str]]]) -> Iterator[list[tuple[int, list[
         yield rows[start:]
 
 
-def _opens_table(earlier: Row, last: Row, ahead: list[tuple[int, list[str]]]) -> bool:
+def _opens_table(earlier: Row, last: Row, ahead: Numbered) -> bool:
     """After empty rows: is this a new header, or does the same table go on?"""
     rows = [cells for _, cells in ahead]
     if sum(map(bool, rows[0])) == 1:  # a title
