@@ -17,9 +17,10 @@ _HOW = rf"{_FORM}(?:always |never |not to )?(?:use|write|keep|make|give|avoid|an
 _LEAD_IN = re.compile(
     rf"(?i){_PLEASE}(?:{_REMEMBER}(?: that| to|[:,])? |{_LASTING}[:,]? ){_PLEASE}"
 )
+_UNMISTAKABLE = rf"{_PLEASE}remember (?:that )?I prefer\b"
 # "Remember the Alamo" and "Remember that oil was cheap" are topics, not wishes.
 _REQUEST = re.compile(
-    rf"(?i)(?:^|(?<=[.?!;,:(] )|(?<=\()|(?<= [-–—] )){_PLEASE}"
+    rf"(?i)(?:^|(?<=[.?!;,:(] )|(?<=\()|(?<= [-–—] )|(?<= )(?={_UNMISTAKABLE})){_PLEASE}"
     rf"(?:{_REMEMBER}(?: that| to|[:,])?|{_LASTING}[:,]?) {_PLEASE}(?={_MY_WISH}|{_HOW}|no {_FORM})"
     r"(?P<wish>(?:[^.?!;:()]|(?<=\S)[.?:](?=\S))+?)"
     r"(?:[.?!;:)]+(?= |$)|$|(?:,| and|, and) (?=(?:what|why|how|who|when did|research|tell me)\b))"

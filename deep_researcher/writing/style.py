@@ -10,7 +10,9 @@ SHORT, LONG = 600, 3000
 _FEWEST, _MOST = 200, 5000
 _WORDS_ON_A_PAGE = 450
 
-_CLAUSES = re.compile(r"[.;!](?:\s+|$)|,\s+|\s+(?:but|and)\s+|\s+(?=with(?:out)?\s)", re.I)
+_CLAUSES = re.compile(
+    r"[.;!](?:\s+|$)|,\s+(?:(?:and|but)\s+)?|\s+(?:but|and)\s+|\s+(?=with(?:out)?\s)", re.I
+)
 _NO = re.compile(
     r"\b(?:no(?! (?:more|less|fewer|longer|shorter) than)|not|never|without|avoid|hate|dislike|"
     r"stop|drop|skip|fewer|too|cannot|dont|tired of)\b|n['’]t\b"
@@ -25,7 +27,9 @@ _COUNT = re.compile(
 )
 _NUMBERS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 _SHORT = re.compile(r"\b(?:short(?:er)?|brief(?:er)?|concise|succinct|terse|brevity)\b")
-_LONG = re.compile(r"\b(?:long(?:er)?|lengthy|detailed|in-depth|thorough|comprehensive|verbose)\b")
+_LONG = re.compile(
+    r"\b(?:long|(?<!no )(?<!any )longer|lengthy|detailed|in-depth|thorough|comprehensive|verbose)\b"
+)
 # "Short sentences" says nothing about the length of a report.
 _SMALLER_UNIT = re.compile(
     r"\b(?:sentence|paragraph|word|heading|title|quot(?:e|ation)|section|summar(?:y|ie)|bullet|"
