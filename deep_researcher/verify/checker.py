@@ -30,7 +30,10 @@ _RULES = (
     links.invented_link,
     rules.swapped_roles,
     rules.dropped_hedge,
+    rules.dropped_condition,
     rules.moved_figure,
+    rules.exchanged_figure,
+    links.spliced,
 )
 _ENTAILED = 0.5
 _CLAUSE_ENTAILED = 0.2

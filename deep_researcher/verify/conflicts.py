@@ -103,19 +103,19 @@ class _Statement:
 
 
 def compare(entailer: Entailer, pairs: Sequence[tuple[str, str]]) -> list[Relation]:
+    """A pair agrees if its second sentence says all that its first does, so can be cited for it."""
     read = {text: _Statement.of(text) for text in {text for pair in pairs for text in pair}}
     relations = [_suspected(read[first], read[second]) for first, second in pairs]
-    asked = {
-        n: (read[first].text, read[second].text)
-        for n, (first, second) in enumerate(pairs)
-        if relations[n] != "unrelated" and read[first].text != read[second].text
-    }
-    both_ways = [way for pair in asked.values() for way in (pair, pair[::-1])]
-    results = entailer.judge(both_ways) if both_ways else []
-    for n, forth, back in zip(asked, results[::2], results[1::2], strict=True):
-        conflict = min(forth.contradicts, back.contradicts) >= _SURE
-        agreement = max(forth.entails, back.entails) >= _SURE
-        if not (conflict if relations[n] == "conflict" else agreement):
+    asked: list[tuple[int, tuple[str, str]]] = []
+    for n, pair in enumerate(pairs):
+        first, second = (read[text].text for text in pair)
+        if relations[n] != "unrelated" and first != second:
+            asked.append((n, (second, first)))
+        if relations[n] == "conflict":
+            asked.append((n, (first, second)))
+    results = entailer.judge([pair for _, pair in asked]) if asked else []
+    for (n, _), result in zip(asked, results, strict=True):
+        if (result.contradicts if relations[n] == "conflict" else result.entails) < _SURE:
             relations[n] = "unrelated"
     return relations
 
@@ -132,7 +132,8 @@ def _suspected(one: _Statement, other: _Statement) -> Relation:
     opposed = any(_apart(one, other, *sides) for sides in _OPPOSITES)
     differences = dates + amounts + denial + opposed
     if not differences:
-        return "agree"
+        whole = shared >= _SHARED * len(one.topic) and _values(one) <= _values(other)
+        return "agree" if whole else "unrelated"
     if not opposed and not _same_attribute(one, other):
         return "unrelated"
     # Another year with another figure is another fact, and "it" may be anything.
@@ -142,6 +143,10 @@ def _suspected(one: _Statement, other: _Statement) -> Relation:
         return "unrelated"
     dated_alike = dates or any(one.date) == any(other.date)
     return "conflict" if dated_alike else "unrelated"
+
+
+def _values(statement: _Statement) -> set[str]:
+    return {figure.value for figure in statement.amounts}.union(*statement.date)
 
 
 def _apart(one: _Statement, other: _Statement, yes: set[str], no: set[str]) -> bool:

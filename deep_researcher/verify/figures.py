@@ -99,6 +99,8 @@ class Figure:
     """A word such as "one" or "first": it can back a figure, but claims none."""
     lead: str = ""
     """A bound or a direction before it: "up to", "more than", "from"."""
+    following: str = ""
+    """The words after it, up to the next figure or mark: what it counts."""
 
     @property
     def is_year(self) -> bool:
@@ -144,7 +146,9 @@ def _figure(text: str, match: re.Match[str], closing: re.Match[str]) -> Figure:
     idiomatic = match[0].lower() in _IDIOMATIC and not own_unit
     lead = _LEAD.search(text, max(0, match.start() - 25), match.start())
     value = f"{-number if match['sign'] else number:.14g}"
-    return Figure(written, value, name, idiomatic, lead[1].lower() if lead else "")
+    rest = text[match.start() + len(written) :][:60]
+    following = re.split(r"[\d,.;:()]| (?:and|or|but) ", rest, maxsplit=1)[0]
+    return Figure(written, value, name, idiomatic, lead[1].lower() if lead else "", following)
 
 
 def _number(match: re.Match[str]) -> float | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from deep_researcher.text.sentences import is_finished
 from deep_researcher.verify.figures import figures
 from deep_researcher.verify.lines import Line, points_back, terms
 
@@ -28,6 +29,11 @@ _HINTS_AT_CAUSE = re.compile(
 )
 _TEMPORAL = re.compile(r"\b(?:after|before|during|following|when|until|at the same time)\b", re.I)
 _HINTS_AT_TIME = re.compile(r"\b(?:then|later|earlier|next|meanwhile|subsequent\w*|prior)\b", re.I)
+_PIECE_BREAK = re.compile(r"[,;:] |—| [-–] | (?=(?:and|but|while|whereas|which|who) )")
+_DEPENDENT = re.compile(r"(?:with|which|who|where|an?|[a-z]+ing|[a-z]+ed|and [a-z]+ed) ")
+_STAND_IN = re.compile(
+    r"^(?:[^,]{0,40}, )?[Tt]he [a-z]|(?i:\b(?:he|she|it|they|his|her|its|their|this|these)\b)"
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,37 @@ def invented_link(claim: str, lines: Sequence[Line]) -> str:
     return ""
 
 
+def spliced(claim: str, lines: Sequence[Line]) -> str:
+    """Words from one source sentence hung on a subject that only another one has."""
+    pieces = [piece for piece in _PIECE_BREAK.split(claim) if terms(piece)]
+    for n, piece in enumerate(pieces):
+        own = terms(piece)
+        main = _closest(own, lines)
+        other = _closest(own - _known(main), lines)
+        borrowed = own & other.terms - _known(main)
+        if len(borrowed) > 1 and not _joined(main, other) and not own & _known(main) & other.terms:
+            return f'"{piece.rstrip(".")}" mixes two separate statements of the source'
+        if n and _DEPENDENT.match(piece) and len(own & main.terms) > 1:
+            head = terms(" ".join(pieces[:n])) - own
+            holder = _closest(head, lines)
+            if head & holder.terms and not head & _known(main) and not _joined(main, holder):
+                return f'the source says "{piece.rstrip(".")}" of something else'
+    return ""
+
+
+def _known(line: Line) -> set[str]:
+    return line.terms | terms(line.context)
+
+
+def _joined(one: Line, other: Line) -> bool:
+    """Whether the later line may be speaking of the earlier one's subject by another word."""
+    first, second = sorted((one, other), key=lambda line: line.order)
+    if not is_finished(first.text):  # a heading, a dateline or a row
+        return True
+    near = second.previous and first in (second.previous, second.previous.previous)
+    return bool(near and _STAND_IN.search(second.text))
+
+
 def _links(text: str, pattern: re.Pattern[str]) -> Iterator[_Link]:
     for mark in pattern.finditer(text):
         before, after = text[: mark.start()], text[mark.end() :]
@@ -68,7 +105,7 @@ def _backs(line: Line, link: _Link, *cues: re.Pattern[str]) -> bool:
     """Whether the line has such a link and speaks of both sides, or points back at one."""
     if not any(cue.search(line.text) for cue in cues):
         return False
-    known = line.terms | terms(line.context)
+    known = _known(line)
     if line.previous and (points_back(line.text) or _opens_with(line, cues)):
         known |= line.previous.terms
     return all(side & known for side in (link.cause, link.effect) if side)

@@ -41,6 +41,12 @@ _HEDGED = re.compile(
     r"(?:about|around|approximately|roughly|some|up to)(?= \W?\d))\b",
     re.I,
 )
+_CONDITION = re.compile(
+    r"(?<!even )(?<!as )(?<!\()\b(if|unless|only when|provided that|as long as|"
+    r"^when(?![^,]*\b(?:\w+ed|was|were|had)\b)(?=[^,]*\b(?:is|are|[a-z]+s)\b)) "
+    r"(?P<condition>[^,;.]*)(?P<rest>[^;]*)",
+    re.I,
+)
 _CEILING = re.compile(
     rf"\b(?:{'|'.join(AT_MOST)}|under|below|within|max\w*|limit\w*|reach\w*|as \w+ as)\b", re.I
 )
@@ -60,6 +66,23 @@ def wrong_figure(claim: str, lines: Sequence[Line]) -> str:
             return f'the figure "{figure.text}" is not in the source'
         if figure.unit and units and not units & {figure.unit, ""}:
             return f'the source gives "{figure.text}" in another unit: {min(units)}'
+    return ""
+
+
+def exchanged_figure(claim: str, lines: Sequence[Line]) -> str:
+    """A figure followed by the words that the source puts after another figure."""
+    known = [figure for line in lines for figure in figures(line.text) if not figure.idiomatic]
+    for figure in figures(claim):
+        counted = _opening_terms(figure.following, 3)
+        own = [_opening_terms(f.following, 3) for f in known if f.value == figure.value]
+        if figure.idiomatic or figure.is_year or not own or not all(own):
+            continue
+        best = max(len(counted & after) for after in own)
+        for other in known:
+            theirs = _opening_terms(other.following, 3)
+            alike = other.unit == figure.unit and not other.is_year
+            if alike and theirs <= counted and len(theirs) > best:
+                return f'the source gives "{other.text}" here, not "{figure.text}"'
     return ""
 
 
@@ -112,6 +135,8 @@ def _is_dateline(line: Line, claimed: set[str]) -> bool:
 
 def flipped_negation(claim: str, lines: Sequence[Line]) -> str:
     own = terms(claim)
+    if own - terms(premise(lines)) - {"not", "no", "never", "cannot"}:
+        return ""  # A word of its own may carry the negation, which the model judges better.
     closest = max(lines, key=lambda line: len(own & line.terms))
     related = (line.text for line in lines if len(own & line.terms) > len(own) / 2)
     if denies(claim, " ".join([closest.text, *related])):
@@ -148,6 +173,22 @@ def dropped_hedge(claim: str, lines: Sequence[Line]) -> str:
             taken = scope & own
             if taken and len(taken) >= len(scope) / 2 and not any(taken <= t for t in others):
                 return f'it drops the source\'s hedge "{hedge[0]}"'
+    return ""
+
+
+def dropped_condition(claim: str, lines: Sequence[Line]) -> str:
+    if _HEDGED.search(claim) or re.search(r"\b(?:if|unless|when|where|otherwise)\b", claim, re.I):
+        return ""
+    own = terms(claim)
+    for line in lines:
+        for mark in _CONDITION.finditer(line.text):
+            *earlier, before = re.split(r"[;:]|, (?:and|but) ", line.text[: mark.start()])
+            if own <= terms(" ".join(earlier)):
+                continue
+            outcome = terms(before) if len(terms(before)) > 1 else terms(mark["rest"])
+            condition = terms(mark["condition"]) - outcome
+            if len(condition) > 1 and not condition & own and len(outcome & own) > len(own) / 2:
+                return f'it drops the source\'s condition "{mark[1]} {mark["condition"]}"'
     return ""
 
 

@@ -12,6 +12,7 @@ JUDGED = [
     ("The canal opened on 3 March 1887.", "The canal opened on May 9, 1887.", "conflict"),
     (OPENED, "In 1887 the Varn Canal was opened.", "agree"),
     ("The canal cost $3.5 million.", "The cost of the canal was 3,500,000 dollars.", "agree"),
+    (OPENED, "The Varn Canal was opened.", "unrelated"),
     ("The Varn Canal carries coal.", "The Varn Canal carries timber.", "unrelated"),
 ]
 GATED = [

@@ -82,7 +82,7 @@ def _distances(config: Config, length: int) -> dict[str, NDArray[Any]]:
 
 def _hadamard(size: int) -> Floats:
     signs = np.bitwise_count(np.arange(size)[:, None] & np.arange(size)) % 2
-    return np.where(signs, -(size**-0.5), size**-0.5).astype(np.float32)
+    return np.array(np.where(signs, -1, 1) / math.sqrt(size), np.float32)
 
 
 class _Builder:
@@ -179,13 +179,14 @@ class _Builder:
 
     def _linear(self, states: str, name: str) -> str:
         weight, bias = self._pair(name)
-        rotation = _hadamard(math.gcd(weight.shape[1], _BLOCK))
-        weight = (weight.reshape(-1, len(rotation)) @ rotation).reshape(weight.shape)
+        width = weight.shape[1]
+        rotation = _hadamard(math.gcd(width, _BLOCK))
+        weight = (weight.reshape(-1, len(rotation)) @ rotation).reshape(-1, width)
         # Seven bits of weight, or pairs of products overflow 16 bits on a CPU without VNNI.
         scales = np.maximum(abs(weight).max(axis=1), _TINY) / np.float32(63)
         packed = np.rint(weight.T / scales).astype(np.int8)
         if states not in self._quantized:
-            self._quantized[states] = self._quantize(states, rotation, weight.shape[1])
+            self._quantized[states] = self._quantize(states, rotation, width)
         small, peak = self._quantized[states]
         operands = small, packed, _STEP, scales, _ZERO
         product = self._op("MatMulIntegerToFloat", *operands, domain=CONTRIB)
