@@ -3,6 +3,7 @@
 import io
 import posixpath
 import zipfile
+from typing import TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
@@ -10,7 +11,7 @@ from lxml import etree
 from deep_researcher.errors import ReadError
 from deep_researcher.readers.file import LOCKED, File, real_title, refuse_own
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 
 class Archive:

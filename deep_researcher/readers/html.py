@@ -170,7 +170,12 @@ class _Walker:
         if self._parts:
             text = one_line("".join(self._parts))
             sentence = is_finished(text) and self._linked < 0.9 * len(text)
-            if self._linked < 0.7 * len(text) or sentence:
+            defines = self._scopes and self._scopes[-1][1] != self._heading
+            if (
+                self._linked < 0.7 * len(text)
+                or sentence
+                or (defines and self._scopes[-1][0].tag == "dl")
+            ):
                 self._add(text)
             self._parts.clear()
             self._linked = 0

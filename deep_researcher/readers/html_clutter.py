@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from typing import TypeAlias
 
 from lxml import etree
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _NEVER_TEXT = (
     "head script style template svg canvas iframe object embed audio video select textarea "
@@ -58,6 +59,8 @@ def article_of(root: Element, *, whole: bool = False) -> Element:
     for element in clutter:
         # A wrapper around the article may have any name, such as "sidebar-container".
         holds_article = element.tag != "nav" and measure(element) > total / 2
+        if element.tag == "noscript":  # a whole forum thread, or a plea to enable scripts
+            holds_article = holds_article and total > 500
         if not holds_article or "comments" in f"{element.get('id')} {element.get('class')}":
             _empty(element)
     return article

@@ -80,9 +80,8 @@ def _lines(found: list[tuple[Any, str]], scale: float) -> list[Line]:
         x, y = x + slope * y, y - slope * x
         # Box heights vary with the letters in them, so only a clear difference is one of size.
         size = 0.8 * (height if height > 1.5 * usual else usual)
-        lines.append(
-            Line(" ".join(text.split()), *(v / scale for v in (x - half, x + half, y, size)))
-        )
+        left, right = (x - half) / scale, (x + half) / scale
+        lines.append(Line(" ".join(text.split()), left, right, y / scale, size / scale))
     lines.sort(key=lambda line: line.y)
     rows: list[list[Line]] = []
     for line in lines:

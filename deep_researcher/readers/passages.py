@@ -15,7 +15,7 @@ MAX_CHARACTERS = 2400
 _JOINED_WORDS = 120
 
 _PARAGRAPH = "paragraph "
-_LINE = re.compile(r"[^\n]*\S")
+_LINE = re.compile(r"^[^\S\n]*+\S.*", re.M)
 _TOKEN = re.compile(r"\S{1,200}")
 
 

@@ -91,7 +91,8 @@ def _page(pdf: pdfium.PdfDocument, index: int) -> tuple[list[Line], str]:
                 lines = []
                 lines = ocr.read_page(page, "a page whose fonts do not map to text")
             elif len(text) < _STAMP_CHARACTERS and _is_picture(page, bool(text)):
-                lines = ocr.read_page(page, "a scan with no text layer")
+                what = "a picture that fills the page" if text else "a scan with no text layer"
+                lines = ocr.read_page(page, what)
             elif not text and _content_is_damaged(pdf, index):
                 return [], _DAMAGED
     except pdfium.PdfiumError:

@@ -68,7 +68,9 @@ class _Style:
         amounts: Counter[tuple[float, bool, bool]] = Counter()
         for line in lines:
             amounts[line.size, line.bold, line.mono] += len(line.text)
-        self.size, self.bold, self.mono = max(amounts, key=amounts.__getitem__, default=(1, 0, 0))
+        self.size, self.bold, self.mono = (
+            amounts.most_common(1)[0][0] if lines else (1.0, False, False)
+        )
         steps = sorted(
             (b.y - a.y) / a.size
             for a, b in pairwise(lines)
@@ -224,7 +226,7 @@ def _continue(paragraphs: list[_Paragraph], new: _Paragraph, style: _Style) -> b
     else:
         return False
     moved = old.place != new.place or new.last.y < old.last.y
-    cut = moved and len(old.last.text) > 30 and old.text[-1].islower() and is_finished(new.text)
+    cut = moved and len(old.last.text) > 30 and old.text[-1:].islower() and is_finished(new.text)
     if is_finished(old.text) or old.text.endswith(":") or word_count(old.text) < 5:
         return False
     if old.last.cells:

@@ -66,6 +66,11 @@ def test_terms_code_and_notes():
     ]
 
 
+def test_a_definition_may_be_a_link():
+    markup = '<dl><dt>WAL</dt><dd><a href="wal.html">Write-Ahead Log</a></dd></dl>'
+    assert outline(markup) == [("prose", "WAL", "Write-Ahead Log")]
+
+
 def test_rows_keep_their_column_names_across_spans():
     assert texts(
         """<table><tr><th rowspan=2>Region<th colspan=2>Sales<tr><th>2023<th>2024

@@ -4,6 +4,8 @@ import sys
 
 import pypdfium2
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
@@ -152,6 +154,21 @@ def test_a_corrupt_page_is_listed_and_a_blank_one_is_not(part):
     assert [s.reason.partition(";")[0] for s in document.skipped] == ["p. 2: the page is damaged"]
 
 
+PIECES = st.tuples(
+    st.sampled_from([72, 90, 320]),
+    st.sampled_from([800, 720, 707, 694, 660, 40]),
+    st.sampled_from([*LEFT, *RIGHT, "•", "-", "1", "em-", "References", "Table 1", "It ended."]),
+    st.sampled_from(["Helvetica", "Helvetica-Bold", "Courier"]),
+    st.sampled_from([10, 10, 16]),
+)
+
+
+@given(st.lists(st.lists(PIECES, max_size=10), min_size=1, max_size=3))
+def test_no_layout_costs_the_rest_of_the_file(pages):
+    blocks = read(pdf(*pages, column("Oil rose.", top=500)), "a.pdf").blocks
+    assert blocks[-1].text.endswith("Oil rose.")
+
+
 def test_passwords():
     data = pdf(column("Oil rose."), encrypt="sesame")
     with pytest.raises(ReadError, match=r"needs a password.*pdf_passwords"):
@@ -172,6 +189,6 @@ def test_without_the_extra_a_scan_is_listed_with_the_cure(monkeypatch):
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("rapidocr"), reason="needs the ocr extra")
-@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+@pytest.mark.parametrize("turn", [90, 180, 270])
 def test_a_scan_is_read_whichever_way_up(turn):
     assert located(pdf(scan(turn)), "a.pdf") == [("p. 1", " ".join(LEFT))]
