@@ -9,7 +9,7 @@ from deep_researcher.index import keywords
 from deep_researcher.protocols import Embedder
 from deep_researcher.text.words import one_line
 
-_KEYWORD_WEIGHT = 0.35
+_KEYWORD_WEIGHT = 0.3
 
 
 def rank(query: str, passages: Sequence[Passage], embedder: Embedder, k: int) -> list[Hit]:
