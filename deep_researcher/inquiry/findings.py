@@ -98,6 +98,8 @@ class Findings:
             return True
         if new.passage in self._chain(new):
             return False
+        if new.question != old.question and old.score >= PUBLISHED:
+            return bool(new.answer and not old.answer)
         return new.score > old.score and bool(new.answer or not old.answer)
 
     def _standard(self, query: Query) -> str:

@@ -60,11 +60,13 @@ def subject_leads(
         if kept.score >= PUBLISHED:
             passage = bench.archive.passage(kept.passage)
             found = [*names(plain(passage.text)), bare_title(passage.heading)]
-            counts.update({n: 1 + 0.1 * len(roots(n)) for n in found if _is_new(n, subject)})  # type: ignore[misc]
+            counts.update(name for name in dict.fromkeys(found) if _is_new(name, subject))
+    # A name of several words is a matter of its own; one word is often just "French" or "US".
+    best = sorted(counts, key=lambda name: -min(counts[name], 4) * min(len(roots(name)), 2))
     return [
         Query(shortened(f"{subject} {name}"), f"Several passages name {name}.", question)
-        for name, count in counts.most_common(12)
-        if count >= 2
+        for name in best[:12]
+        if counts[name] > 1
     ]
 
 

@@ -16,6 +16,7 @@ _JOINT = re.compile(
     rf"|, (?=(?:what|how|why) \w|(?:{WH}) (?:did|does|do) )",
     re.I,
 )
+_LIST_MARK = re.compile(r"(?:^|(?<=[?:.]) )(?:[-*•]|\(?\d{1,2}[.)]) |(?<=\?) (?=[a-z])")
 _TWO_WH = re.compile(rf"({WH}) and ({WH}) (.+)", re.I)
 _PRONOUN = re.compile(r"\b(?:(its|their|his)|it|they|them|he|she|him)\b")
 _THINGS = [
@@ -49,10 +50,9 @@ _ASPECT = re.compile(r"(?:[:;,] | (?:in terms of|with respect to|regarding|for|a
 
 def split_topic(topic: str) -> list[str]:
     """Each part as a question that stands alone. Empty if the topic is all of a piece."""
-    sentences = [one_line(s) for line in topic.splitlines() for s in split_sentences(line)]
-    sentences = [re.sub(r"^(?:[-*•]|\d{1,2}[.)])\s+", "", s) for s in sentences]
-    if not any(s.endswith("?") for s in sentences[:-1]):
-        sentences = split_sentences(one_line(topic))
+    sentences = [
+        sentence for item in _LIST_MARK.split(one_line(topic)) for sentence in split_sentences(item)
+    ]
     asked = [clause for s in sentences if is_question(s) for clause in _clauses(s)]
     parts = _standing_alone(asked) if len(asked) > 1 or word_count(topic) > 50 else []
     sides = [side for sentence in sentences for side in compared(sentence)]

@@ -42,7 +42,7 @@ def _first_queries(topic: str, parts: list[str]) -> list[Query]:
     # Parts beyond these are gaps after the first loop, and are searched then.
     split = [Query(query_for(part), "One part of the topic.", part) for part in parts[:MOST_PARTS]]
     is_comparison = any(map(subject_of, parts))
-    return unasked([whole, *split] if is_comparison or len(parts) < 2 else split, [])
+    return unasked([*split, whole] if is_comparison or len(parts) < 2 else split, [])
 
 
 def _preview(state: SummaryState, queries: list[Query], bench: Workbench) -> list[Kept] | None:

@@ -10,9 +10,9 @@ AUXILIARY = "is|are|was|were|do|does|did|has|have|had|can|could|should|would|wil
 MARKS = ("?", "？", "؟")
 
 _ASKS = re.compile(
-    rf"\W*(?:(?:(?:in|on|at|to|for|from|by|of)\s+)?(?i:{WH})(?:['’]s)?\s+(?:[a-z]|\d)"
-    rf"|(?i:{WH})\s+(?i:{AUXILIARY})\b|(?i:is|are|was|were|do|does|did|should)\s+\w+\s+\w"
-    r"|(?:In|On|At|To|For|From|By)\s+(?:what|which|whom)\b)"
+    r"\W*(?i:(?:please )?(?:explain|describe|tell me|find out|in|on|at|to|for|from|by|of) )?"
+    rf"(?:(?!WHO\b)(?i:{WH})(?:['’]s)?\s+(?:[a-z\d]|(?i:{AUXILIARY})\b)"
+    r"|(?:Why|why|How|how)\s|(?i:is|are|was|were|does|did|should)\s+\w+\s+\w)"
 )
 _ABOUT = re.compile(
     r"(?:what do the sources say about|tell me about|what is known about|explain|describe|"
@@ -39,7 +39,7 @@ def is_question(text: str) -> bool:
 def subject_of(text: str) -> str | None:
     """What is to be surveyed, as for "Tides" or "What are tides?". `None` for other questions."""
     text = one_line(text)
-    if (about := _ABOUT.fullmatch(text)) and not _ASKS.match(about[1]):
+    if (about := _ABOUT.fullmatch(text)) and not re.match(rf"(?:{WH})\b", about[1]):
         return about[1]
     if not is_question(text):
         return text

@@ -1,4 +1,4 @@
-"""Scores passages for a subject, where the report needs breadth and no one passage is the answer."""
+"""Scores passages for a subject, where a report needs breadth and no one passage is the answer."""
 
 import re
 from collections.abc import Sequence
@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.grading import Grade
 from deep_researcher.inquiry.judge import PUBLISHED, as_score, coverage, relevance, similarity
-from deep_researcher.inquiry.names import bare_title, mentions, names, roots, share
+from deep_researcher.inquiry.names import bare_title, mentions, names, share
 from deep_researcher.text.sentences import split_sentences
 from deep_researcher.workbench import Workbench
 
-_READ_FOR_OVERVIEW = 6
+_BATCH = 6
+_MOST_READ = 36
 _CORE = 4
 _AKIN = 0.5
 """The similarity to the best passages from which another is on the same subject."""
 _DEFINES = re.compile(r"\b(?:is|are|was|were|refers to|means|began)\b")
+_REFUSED = PUBLISHED - 0.01
 
 
 def grade_subject(
@@ -24,17 +26,14 @@ def grade_subject(
     titled = [passage for passage in passages if _is_titled(subject, passage)]
     others = [passage for passage in passages if passage not in titled]
     grades = _under_its_title(subject, titled, bool(held), bench)
-    core = [*held, *(grade.passage for grade in grades)][:_CORE]
-    # Each of these costs a reading, and the more there is under the title, the less they add.
-    room = max(4, len(others) if len(titled) < len(others) else len(others) // 2)
-    room = min(room, 8 if bench.journal.out_of_time else 40)
-    grades += _on_their_merits(subject, others[:room], core, bench)
-    known = {g.passage.source for g in grades if g.score >= 0.6}
-    return grades + [_unread(subject, passage, known) for passage in others[room:]]
+    merits = _read_while_it_pays(subject, others, bench)
+    grades += _by_merit(subject, merits, [*held, *(g.passage for g in grades)][:_CORE], bench)
+    homes = {grade.passage.source for grade in grades if grade.score >= 0.6}
+    return grades + [_unread(subject, p, homes) for p in others if p not in merits]
 
 
 def _is_titled(subject: str, passage: Passage) -> bool:
-    """ "Force" is what "Force (physics)" is about, but not "Royal Air Force"."""
+    """A passage under "Force (physics)" is on force, and one under "Royal Air Force" is not."""
     return any(
         share(subject, label) == 1 and share(bare_title(label), subject) > 0.5
         for label in (passage.title, passage.heading)
@@ -45,18 +44,15 @@ def _under_its_title(
     subject: str, passages: Sequence[Passage], later: bool, bench: Workbench
 ) -> list[Grade]:
     """All are kept, in the search's order, after the one that best introduces the subject."""
-    order = list(passages)
-    if order and not later:
-        read = sorted(order, key=lambda p: -_opens(subject, p))[:_READ_FOR_OVERVIEW]
+    reason, rest, grades = "it stands under the subject's title", list(passages), []
+    if rest and not later:
+        read = sorted(rest, key=lambda passage: -_opens(subject, passage))[:_BATCH]
         logits = dict(zip(read, relevance(subject, read, bench), strict=True))
-        best = max(read, key=lambda p: logits[p] + _opens(subject, p))
-        order.sort(key=lambda passage: passage != best)
-    top = 0.7 if later else 0.9
-    return [
-        Grade(passage, 0.5 + (top - 0.5) * 0.95**rank + 0.09 * (rank == 0 and not later), reason)
-        for rank, passage in enumerate(order)
-        for reason in ["it stands under the subject's title"]
-    ]
+        overview = max(read, key=lambda passage: logits[passage] + _opens(subject, passage))
+        rest.remove(overview)
+        grades.append(Grade(overview, 0.99, "it introduces the subject"))
+    spread = 0.2 if later else 0.4
+    return grades + [Grade(p, 0.5 + spread * 0.95**rank, reason) for rank, p in enumerate(rest)]
 
 
 def _opens(subject: str, passage: Passage) -> float:
@@ -68,46 +64,57 @@ def _opens(subject: str, passage: Passage) -> float:
     return (passage.position == 0) + leads + defines - 3 * (passage.kind != "prose")
 
 
-def _on_their_merits(
-    subject: str, passages: Sequence[Passage], core: Sequence[Passage], bench: Workbench
-) -> list[Grade]:
-    logits = relevance(subject, passages, bench)
-    alike = similarity([subject], passages, bench)
-    merits = {
-        passage: _merit(subject, passage, logit, cosine, bench)
-        for passage, logit, cosine in zip(passages, logits, alike, strict=True)
-    }
-    ceiling = 0.75 if core else 0.98
-    strong = sorted((p for p in passages if merits[p] >= 0), key=lambda p: -merits[p])
-    if not (core := [*core, *strong][:_CORE] if len(core) < 2 else core):
-        return [Grade(p, min(as_score(merits[p]), 0.29), "not on the subject") for p in passages]
-    homes = {passage.source for passage in (*core, *(p for p in strong if merits[p] >= 3))}
-    kinship = similarity([passage.in_context for passage in core], passages, bench)
-    grades = []
-    for passage, akin in zip(passages, kinship, strict=True):
-        merit, reason = merits[passage] - 30 * max(0.0, _AKIN - 0.1 - akin), "on the subject"
-        if merit >= 0:
-            score = ceiling * as_score(merit + _opens(subject, passage))
-        elif akin >= _AKIN and (passage.source in homes or merit >= -2):
-            score, reason = PUBLISHED + akin / 10, "close to the passages on the subject"
-        else:
-            score, reason = min(as_score(merit), 0.29), "not on the subject"
-        grades.append(Grade(passage, max(score, PUBLISHED) if merit >= 0 else score, reason))
-    return grades
+def _read_while_it_pays(
+    subject: str, passages: Sequence[Passage], bench: Workbench
+) -> dict[Passage, float]:
+    merits: dict[Passage, float] = {}
+    for start in range(0, min(len(passages), _MOST_READ), _BATCH):
+        batch = passages[start : start + _BATCH]
+        readings = zip(
+            batch,
+            relevance(subject, batch, bench),
+            similarity([subject], batch, bench),
+            strict=True,
+        )
+        merits |= {p: _merit(subject, p, logit, cosine, bench) for p, logit, cosine in readings}
+        if bench.journal.out_of_time or max(merits[passage] for passage in batch) < 0:
+            break
+    return merits
 
 
 def _merit(subject: str, passage: Passage, logit: float, cosine: float, bench: Workbench) -> float:
     """From 0 up, the passage is on the subject. A reranker alone is swayed by shared words."""
     text = passage.in_context
-    is_one_name = len(roots(subject)) > 1 or " " in subject
-    is_one_name = is_one_name and names(subject) == [subject]
-    scattered = is_one_name and not mentions(text, subject)
+    scattered = names(subject) == [subject] and " " in subject and not mentions(text, subject)
     if not bench.reranker:
         return logit - 2 * scattered
     return logit + 1 + 10 * (cosine - 0.4) + 4 * (coverage(subject, text) - 1) - 2 * scattered
 
 
-def _unread(subject: str, passage: Passage, known: set[str]) -> Grade:
-    if passage.source in known and share(subject, passage.in_context) > 0.5:
+def _by_merit(
+    subject: str, merits: dict[Passage, float], core: Sequence[Passage], bench: Workbench
+) -> list[Grade]:
+    """`core` is what is known to be on the subject. Other senses of its words are unlike that."""
+    ceiling = 0.75 if core else 0.98
+    strong = sorted((p for p in merits if merits[p] >= 0), key=lambda p: -merits[p])
+    core = core if len(core) > 1 else [*core, *strong][:_CORE]
+    if not core:
+        return [Grade(p, min(as_score(m), _REFUSED), "off the subject") for p, m in merits.items()]
+    homes = {passage.source for passage in (*core, *(p for p in strong if merits[p] >= 3))}
+    kinship = similarity([passage.in_context for passage in core], list(merits), bench)
+    grades = []
+    for (passage, merit), akin in zip(merits.items(), kinship, strict=True):
+        if merit >= 30 * max(0.0, _AKIN - 0.1 - akin):
+            score = max(PUBLISHED, ceiling * as_score(merit + _opens(subject, passage)))
+            grades.append(Grade(passage, score, "it is on the subject"))
+        elif akin >= _AKIN and (passage.source in homes or merit >= -2):
+            grades.append(Grade(passage, PUBLISHED + akin / 10, "it is close to the best passages"))
+        else:
+            grades.append(Grade(passage, min(as_score(merit), _REFUSED), "off the subject"))
+    return grades
+
+
+def _unread(subject: str, passage: Passage, homes: set[str]) -> Grade:
+    if passage.source in homes and share(subject, passage.in_context) > 0.5:
         return Grade(passage, PUBLISHED + 0.02, "its words and its document are on the subject")
-    return Grade(passage, 0.0, "ranked too low to be read")
+    return Grade(passage, 0.0, "it ranked too low to be read")

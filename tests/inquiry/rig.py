@@ -1,0 +1,160 @@
+"""The three finding nodes over passages held in memory, with the real encoders."""
+
+import json
+from dataclasses import replace
+from functools import cache
+
+from deep_researcher.evidence import Found, Passage
+from deep_researcher.graph.generate_query import generate_query
+from deep_researcher.graph.reflect import reflect
+from deep_researcher.graph.web_research import web_research
+from deep_researcher.index.ranking import rank
+from deep_researcher.journal import Journal
+from deep_researcher.models.encoders import Encoders
+from deep_researcher.models.remembering import Remembering
+from deep_researcher.prompting.assistant import Assistant
+from deep_researcher.prompting.templates import Templates
+from deep_researcher.protocols import ChatReply
+from deep_researcher.settings import Settings
+from deep_researcher.state import SummaryState
+from deep_researcher.workbench import Workbench
+
+
+def article(title, *texts, source=None):
+    source = source or f"/docs/{title}.md"
+    return [Passage(source, f"line {n}", text, title, position=n) for n, text in enumerate(texts)]
+
+
+DAM = article(
+    "Korrin Dam",
+    "The Korrin Dam is a concrete arch dam on the Vessa river. It opened in 1962.",
+    "Eleven villages were flooded, and their 4,000 inhabitants were moved uphill.",
+    "Silt has since filled a fifth of the reservoir, which lowers the output of the turbines.",
+    "A fish ladder was added in 1988, after the salmon catch had collapsed.",
+)
+NOVEL = article("The Salt Orchard", "The Salt Orchard is a 1974 novel written by Ilse Marwick.")
+AUTHOR = article("Ilse Marwick", "Ilse Marwick was born in Tolvenna in 1931 and taught Latin.")
+TOWN = article("Tolvenna", "Tolvenna is a market town. The river Ambry flows through its centre.")
+OTHERS = [
+    *article("Beavers", "A beaver builds its dam from branches and mud, to keep its lodge safe."),
+    *article("Bread", "Sourdough rises because wild yeasts ferment the flour overnight."),
+    *article("Tides", "Tides are the rise and fall of the sea, caused by the Moon's gravity."),
+    *article("Olmstow", "Olmstow is a market town. The river Hale flows through its centre."),
+]
+LIBRARY = [*DAM, *NOVEL, *AUTHOR, *TOWN, *OTHERS]
+
+
+@cache
+def encoders():
+    return Encoders(Settings())
+
+
+@cache
+def embedder():
+    return Remembering(encoders().embedder)
+
+
+class Readers:
+    """The real reranker and answer finder, which read each pair once for all the tests."""
+
+    @staticmethod
+    @cache
+    def _score(query, text):
+        return encoders().reranker.score(query, [text])[0]
+
+    @staticmethod
+    @cache
+    def _find(question, text):
+        return encoders().answer_finder.find(question, [text])[0]
+
+    def score(self, query, texts):
+        return [self._score(query, text) for text in texts]
+
+    def find(self, question, texts):
+        return [self._find(question, text) for text in texts]
+
+
+class Shelf:
+    def __init__(self, passages=LIBRARY, *, name="docs", remote=False, error=None, most=None):
+        self.passages, self.name, self.remote, self.error = passages, name, remote, error
+        self.most = most
+        self.asked = []
+
+    def search(self, query, k):
+        self.asked.append(query)
+        if self.error:
+            raise self.error
+        return Found(rank(query, self.passages, embedder(), self.most or k))
+
+
+class Scripted:
+    """A chat model that answers a plan with `plan`, and a request for a query with `query`."""
+
+    name, slots, context_tokens = "scripted", 1, 4096
+
+    def __init__(self, plan=(), query="", raw=None):
+        self.plan, self.query, self.raw = plan, query, raw
+        self.prompts = []
+
+    def complete(self, request):
+        prompt = "\n".join(message.content for message in request.messages)
+        self.prompts.append(prompt)
+        if self.raw is not None:
+            return ChatReply(self.raw)
+        if "questions" in request.schema["properties"]:
+            plan = self.plan(prompt) if callable(self.plan) else self.plan
+            return ChatReply(json.dumps({"questions": list(plan)}))
+        return ChatReply(json.dumps({"query": self.query}))
+
+
+class Box:
+    def __init__(self):
+        self.held = {}
+
+    def keep(self, passages):
+        self.held.update({passage.id: passage for passage in passages})
+
+    def passage(self, passage_id):
+        return self.held[passage_id]
+
+
+def workbench(*sources, model=None, deadline_at=None, **settings):
+    journal, templates = Journal(deadline=deadline_at), Templates()
+    return Workbench(
+        run_id="test",
+        settings=Settings(**{"words": 200, **settings}),
+        sources=sources or [Shelf()],
+        assistant=Assistant(model, templates, journal) if model else None,
+        embedder=embedder(),
+        reranker=Readers(),
+        answer_finder=Readers(),
+        entailer=None,
+        templates=templates,
+        archive=Box(),
+        journal=journal,
+    )
+
+
+def advance(state, node, bench):
+    changes = node(state, bench)
+    for name in {"web_research_results", "sources_gathered"} & changes.keys():
+        changes[name] = [*getattr(state, name), *changes[name]]
+    return replace(state, **changes)
+
+
+def planned(topic, bench):
+    return advance(SummaryState(topic), generate_query, bench)
+
+
+def finish(state, bench):
+    while not state.stop_reason:
+        state = advance(advance(state, web_research, bench), reflect, bench)
+    return state
+
+
+def inquire(topic, bench):
+    return finish(planned(topic, bench), bench)
+
+
+def published(state, bench):
+    return [bench.archive.passage(kept.passage) for kept in state.evidence if kept.score >= 0.3]

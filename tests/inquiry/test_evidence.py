@@ -1,0 +1,136 @@
+from dataclasses import replace
+
+import pytest
+
+from deep_researcher.inquiry.gaps import is_answered
+from deep_researcher.inquiry.gather import look_up
+from tests.inquiry.rig import (
+    AUTHOR,
+    DAM,
+    LIBRARY,
+    NOVEL,
+    OTHERS,
+    TOWN,
+    Scripted,
+    Shelf,
+    article,
+    inquire,
+    published,
+    workbench,
+)
+
+TWO_HOPS = "Where was the author of The Salt Orchard born?"
+THREE_HOPS = "Which river flows through the birthplace of the author of The Salt Orchard?"
+
+
+def test_a_subject_keeps_its_whole_article_with_the_overview_first():
+    bench = workbench()
+    state = inquire("Korrin Dam", bench)
+    assert published(state, bench)[0] == DAM[0]
+    assert set(published(state, bench)) == set(DAM)
+    assert state.open_questions == []
+    assert [ref.source for ref in state.sources_gathered] == [DAM[0].source]
+
+
+def test_a_subject_is_found_in_files_whose_titles_do_not_name_it():
+    notes = [replace(passage, title="scan 0042") for passage in DAM]
+    bench = workbench(Shelf([*notes, *OTHERS]))
+    kept = published(inquire("Korrin Dam", bench), bench)
+    assert kept[0] == notes[0]
+    assert set(kept) <= set(notes)
+
+
+def test_a_shared_word_is_no_evidence_and_the_model_is_not_called():
+    model = Scripted(["What is a dam?"])
+    bench = workbench(Shelf(OTHERS), model=model)
+    state = inquire("Korrin Dam", bench)
+    assert (state.evidence, state.open_questions, model.prompts) == ([], [], [])
+    refused = [event for event in bench.journal.turn_page().events if event["kind"] == "passage"]
+    assert {event["source"] for event in refused} == {passage.source for passage in OTHERS}
+    assert not any(event["kept"] for event in refused)
+
+
+def test_a_narrow_question_keeps_its_answer_and_stops():
+    bench = workbench()
+    state = inquire("When was a fish ladder added to the Korrin Dam?", bench)
+    assert published(state, bench) == [DAM[3]]
+    assert state.evidence[0].answer == "1988"
+    assert (state.research_loop_count, state.open_questions, state.knowledge_gap) == (1, [], "")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who designed the Korrin Dam?",
+        "How much did the Korrin Dam cost?",
+        "Why did the workers at the Korrin Dam strike?",
+        "Where was Paula Dorn born?",
+    ],
+)
+def test_a_question_stays_open_though_its_subject_is_covered(question):
+    state = inquire(question, workbench())
+    assert state.open_questions == [question]
+    assert question in state.knowledge_gap
+
+
+def test_only_the_unanswered_part_is_open():
+    state = inquire("When did the Korrin Dam open, and who designed it?", workbench())
+    assert state.open_questions == ["Who designed the Korrin Dam?"]
+    assert [question.origin for question in state.questions] == ["topic", "part", "part"]
+
+
+def test_a_comparison_ranks_both_sides_high_and_names_a_missing_one():
+    bench = workbench()
+    state = inquire("Compare the Korrin Dam, Tolvenna and Mount Ebbing", bench)
+    assert set(published(state, bench)[:2]) == {DAM[0], TOWN[0]}
+    assert state.open_questions == ["What do the sources say about Mount Ebbing?"]
+
+
+def test_leads_reach_what_one_search_cannot():
+    bench = workbench(Shelf(most=1), loops=1)
+    assert inquire(TWO_HOPS, bench).open_questions == [TWO_HOPS]
+    bench = workbench(Shelf(most=1))
+    state = inquire(TWO_HOPS, bench)
+    assert "Where was Ilse Marwick born?" in state.searched
+    assert published(state, bench) == [*NOVEL, *AUTHOR]
+    assert (state.evidence[1].via, state.evidence[1].answer) == (NOVEL[0].id, "Tolvenna")
+    assert state.open_questions == []
+
+
+def test_a_chain_of_three_outranks_a_look_alike():
+    bench = workbench()
+    state = inquire(THREE_HOPS, bench)
+    assert set(published(state, bench)[:3]) == {*NOVEL, *AUTHOR, *TOWN}
+    assert [kept.answer for kept in state.evidence if kept.answer] == ["Ambry"]
+
+
+def test_the_embedder_alone_is_enough():
+    bench = replace(workbench(), reranker=None, answer_finder=None)
+    assert set(published(inquire("Korrin Dam", bench), bench)) == set(DAM)
+    assert published(inquire("Quantum computing", bench), bench) == []
+    assert inquire("When did the Korrin Dam open?", bench).open_questions == []
+    assert inquire("Who designed the Korrin Dam?", bench).open_questions
+
+
+def test_a_question_in_another_language_is_answered_by_its_words():
+    german = article("Talsperre", "Die Talsperre wurde im Jahr 1962 eröffnet und liefert Strom.")
+    bench = replace(workbench(Shelf([*german, *OTHERS])), reranker=None, answer_finder=None)
+    state = inquire("Wann wurde die Talsperre eröffnet?", bench)
+    assert (published(state, bench), state.open_questions) == (german, [])
+
+
+def test_a_copy_is_kept_once_but_a_disagreement_twice():
+    copy = article("Korrin Dam", DAM[0].text.upper(), source="https://example.org/copy")
+    other = article("Korrin Dam", DAM[0].text.replace("1962", "1964"), source="/docs/other.md")
+    bench = workbench(Shelf(DAM), Shelf([*copy, *other], name="more"))
+    assert set(published(inquire("Korrin Dam", bench), bench)) == {*DAM, *other}
+
+
+def test_look_up_serves_a_single_question():
+    bench = workbench(Shelf(LIBRARY))
+    kept = look_up("When did it open?", bench, query="Korrin Dam opening")
+    assert bench.sources[0].asked == ["Korrin Dam opening"]
+    kept = look_up("When did the Korrin Dam open?", bench)
+    assert bench.archive.passage(kept[0].passage) == DAM[0]
+    assert is_answered("Which river is the Korrin Dam on?", kept, bench)
+    assert not is_answered("Who designed the Korrin Dam?", kept, bench)

@@ -1,0 +1,83 @@
+import pytest
+
+from deep_researcher.errors import SearchError
+from deep_researcher.evidence import Found, Skipped
+from deep_researcher.inquiry.routing import PRIVACY_WARNING
+from tests.inquiry.rig import DAM, OTHERS, Scripted, Shelf, inquire, planned, published, workbench
+
+QUESTION = "In which year was a fish ladder added to the Korrin Dam?"
+
+
+def web(passages=DAM, **options):
+    return Shelf(passages, name="engine", remote=True, **options)
+
+
+def test_what_the_documents_answer_stays_on_the_machine():
+    engine = web()
+    bench = workbench(Shelf(), engine, model=Scripted(["Why was the Korrin fish ladder added?"]))
+    assert inquire(QUESTION, bench).open_questions == []
+    assert engine.asked == []
+    assert bench.journal.turn_page().warnings == []
+
+
+def test_weak_results_lead_to_a_rewrite_and_then_to_the_web():
+    bench = workbench(Shelf(OTHERS), web())
+    state = inquire(QUESTION, bench)
+    first, second, third = state.web_research_results
+    assert [first.source, second.source, third.source] == ["docs", "docs", "engine"]
+    assert first.query == third.query != second.query
+    assert published(state, bench) == [DAM[3]]
+    assert bench.journal.turn_page().warnings == [PRIVACY_WARNING]
+
+
+def test_news_goes_to_the_web_first_and_falls_back_to_the_documents():
+    bench = workbench(Shelf(), web(OTHERS), loops=1)
+    state = inquire("What is the latest addition to the Korrin Dam?", bench)
+    assert state.web_research_results[0].source == "engine"
+    assert state.web_research_results[-1].source == "docs"
+
+
+def test_a_plan_under_review_sends_nothing_out():
+    engine = web()
+    planned(QUESTION, workbench(Shelf(OTHERS), engine, model=Scripted(), review=True))
+    assert engine.asked == []
+
+
+@pytest.mark.parametrize("budget", [1, 2, 3])
+def test_the_budget_counts_every_search(budget):
+    docs, engine = Shelf(), web()
+    model = Scripted(["Who was the Korrin engineer?", "Who financed Korrin?"])
+    bench = workbench(docs, engine, model=model, max_searches=budget)
+    state = inquire("Who designed the great Korrin Dam?", bench)
+    assert len(docs.asked) + len(engine.asked) == budget
+    assert "max_searches" in state.stop_reason
+
+
+def test_failing_is_not_finding_nothing():
+    engine = web(error=SearchError("rate-limited; wait a minute"))
+    with pytest.raises(SearchError, match=r"^Search failed: rate-limited; wait a minute$"):
+        inquire("Korrin Dam", workbench(engine, model=Scripted()))
+    assert engine.asked == ["Korrin Dam"]
+
+
+def test_a_source_is_not_asked_after_a_permanent_error():
+    engine = web(error=SearchError("the key was refused", permanent=True))
+    bench = workbench(Shelf(), engine)
+    state = inquire("Who designed the Korrin Dam, and who financed it?", bench)
+    assert len(engine.asked) == 1
+    assert published(state, bench)
+    assert "Could not search engine: the key was refused" in bench.journal.turn_page().warnings
+
+
+def test_what_a_source_skips_or_warns_of_is_recorded():
+    class Patchy(Shelf):
+        def search(self, query, k):
+            return Found(
+                [], [Skipped("https://example.org", "a bot check")], ["one engine is down"]
+            )
+
+    bench = workbench(Patchy())
+    inquire("Korrin Dam", bench)
+    page = bench.journal.turn_page()
+    assert page.skipped == [Skipped("https://example.org", "a bot check")]
+    assert page.warnings == ["one engine is down"]
