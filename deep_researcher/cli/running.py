@@ -2,49 +2,103 @@
 
 from __future__ import annotations
 
+import time
+from collections import Counter
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from deep_researcher.cli import options
+from deep_researcher.cli import options, reviewing
+from deep_researcher.cli.memory import offer
 from deep_researcher.cli.options import open_researcher, show, show_json
 
 if TYPE_CHECKING:
-    from deep_researcher import Report
+    from deep_researcher import Report, Researcher
 
 EXIT_CODES = {"no_evidence": 3, "paused": 4}
+_LONGEST_START = 0.5
+_output = options.together(options.deadline, options.out, options.show_state, options.common)
 
 
 @click.command()
 @click.argument("topic")
 @options.together(options.docs, options.web, options.offline, options.model, options.loops)
-@options.together(options.words, options.deadline, options.out, options.show_state, options.common)
-def run(topic: str, out: str | None, show_state: bool, as_json: bool, **flags: Any) -> int:
+@options.together(options.words, options.user)
+@click.option("--review", is_flag=True, help="Pause for approval of the plan and of the draft.")
+@_output
+def run(topic: str, out: str | None, **flags: Any) -> int:
     """Research TOPIC and write a cited report."""
-    with open_researcher(flags, show_state=show_state) as researcher:
-        report = researcher.run(topic, out=out)
-    return show_outcome(report, as_json)
+    return _carry_out(flags, lambda researcher: researcher.run(topic, out=out), own_words=topic)
 
 
 @click.command()
 @click.argument("run")
-@options.together(options.model, options.offline, options.deadline, options.out)
-@options.together(options.show_state, options.common)
-def resume(run: str, out: str | None, show_state: bool, as_json: bool, **flags: Any) -> int:
+@click.option("--approve", is_flag=True, help="Approve what a paused run shows.")
+@click.option("--reject", is_flag=True, help="End a paused run with no report.")
+@click.option("--note", metavar="TEXT", help="Send a paused run back to research this too.")
+@click.option(
+    "--question",
+    multiple=True,
+    metavar="TEXT",
+    help="Replace a paused run's questions. Repeatable.",
+)
+@options.together(options.model, options.offline, _output)
+def resume(
+    run: str, note: str | None, question: tuple[str, ...], out: str | None, **flags: Any
+) -> int:
     """Go on with RUN from its last finished step."""
+    decision = {name: flags.pop(name) for name in ("approve", "reject")}
+
+    def job(researcher: Researcher) -> Report:
+        return researcher.resume(run, note=note, questions=question or None, out=out, **decision)
+
+    return _carry_out(flags, job, own_words=note)
+
+
+@click.command()
+@click.argument("run")
+@click.option("--step", type=int, required=True, metavar="N", help="Go on from after this step.")
+@click.option("--query", metavar="TEXT", help="Search for this next.")
+@options.together(options.loops, options.words, options.model, options.offline, _output)
+def fork(run: str, step: int, **flags: Any) -> int:
+    """Start a new run from a step of RUN, which stays as it is."""
+    changes = {name: flags.pop(name) for name in ("query", "loops", "words", "model", "out")}
+    return _carry_out(flags, lambda researcher: researcher.fork(run, step, **changes))
+
+
+@click.command()
+@click.argument("run")
+@options.together(options.model, options.offline, _output)
+def refresh(run: str, out: str | None, **flags: Any) -> int:
+    """Read the sources of RUN again, and write a new report that lists what changed."""
+    return _carry_out(flags, lambda researcher: researcher.refresh(run, out=out))
+
+
+def _carry_out(
+    flags: dict[str, Any], job: Callable[[Researcher], Report], own_words: str | None = None
+) -> int:
+    # Until now the process has only computed, so its CPU time is its age.
+    began = time.monotonic() - min(time.process_time(), _LONGEST_START)
+    as_json, show_state = flags.pop("as_json"), flags.pop("show_state")
     with open_researcher(flags, show_state=show_state) as researcher:
-        report = researcher.resume(run, out=out)
-    return show_outcome(report, as_json)
+        researcher.count_from(began)
+        report = job(researcher)
+        while report.pause and reviewing.at_terminal():
+            if (answered := reviewing.review(researcher, report)) is None:
+                break
+            report = answered
+        code = show_outcome(report, as_json)
+        if own_words:
+            offer(researcher, own_words)
+    return code
 
 
 def show_outcome(report: Report, as_json: bool) -> int:
-    if report.status == "no_evidence":
-        searched = "; ".join(f'"{query}"' for query in report.queries)
-        show(
-            f"No evidence: nothing relevant was found for {searched}. "
-            "Try other words, or other sources with --docs or --web.",
-            err=True,
-        )
+    if report.pause:
+        reviewing.show_instructions(report)
+    elif remark := _remark(report):
+        show(remark, err=True)
     if as_json:
         show_json(report.to_dict())
     elif report.path:
@@ -52,4 +106,26 @@ def show_outcome(report: Report, as_json: bool) -> int:
     return EXIT_CODES.get(report.status, 0)
 
 
-COMMANDS = [run, resume]
+def _remark(report: Report) -> str:
+    if report.status == "no_evidence":
+        searched = "; ".join(f'"{query}"' for query in report.queries)
+        return (
+            f"No evidence: nothing relevant was found for {searched}. "
+            "Try other words, or other sources with --docs or --web."
+        )
+    if report.status == "rejected":
+        return f"Run {report.run_id} was rejected, so no report was written."
+    if report.status == "partial" and not report.path:
+        return "The deadline passed before any evidence was found. Run it again with more time."
+    if report.status == "partial":
+        return "The deadline passed, so the report is partial. `deep-researcher fork` can go on."
+    if report.refreshed_from:
+        counts = Counter(change.kind for change in report.claim_changes)
+        return (
+            f"Claims since run {report.refreshed_from}: {counts['added']} added, "
+            f"{counts['changed']} changed, {counts['unsupported']} no longer supported."
+        )
+    return ""
+
+
+COMMANDS = [run, resume, fork, refresh]

@@ -2,12 +2,23 @@
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from deep_researcher.evidence import Citation, Passage, Sentence, Skipped, Verdict
-from deep_researcher.state import Status, Usage
+from deep_researcher.state import ClaimChange, Status, Usage
 
 FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Pause:
+    """What a paused run wants approved."""
+
+    stage: Literal["plan", "draft"]
+    questions: list[str]
+    queries: list[str]
+    """What a plan would search for first."""
+    draft: str
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,9 @@ class Report:
     sentences: list[Sentence] = field(repr=False)
     evidence: list[Passage] = field(repr=False)
     """The passages that the run kept, best first."""
+    pause: Pause | None = None
+    refreshed_from: str | None = None
+    claim_changes: list[ClaimChange] = field(default_factory=list, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -47,7 +61,15 @@ class Report:
             "skipped": [asdict(skipped) for skipped in self.skipped],
             "warnings": self.warnings,
             "usage": asdict(self.usage),
+            "pause": asdict(self.pause) if self.pause else None,
+            "refreshed_from": self.refreshed_from,
+            "claim_changes": [change_record(change) for change in self.claim_changes],
         }
+
+
+def change_record(change: ClaimChange) -> dict[str, Any]:
+    before, after = (s and sentence_record(s) for s in (change.before, change.after))
+    return {"kind": change.kind, "before": before, "after": after}
 
 
 def sentence_record(sentence: Sentence) -> dict[str, Any]:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from deep_researcher.protocols import Progress, silent
-from deep_researcher.runs.catalog import Catalog, RunInfo
+from deep_researcher.runs.catalog import RunInfo
+from deep_researcher.runs.storage import Storage, open_storage
 from deep_researcher.settings import Settings
 
 if TYPE_CHECKING:
@@ -21,10 +24,11 @@ if TYPE_CHECKING:
     from deep_researcher.index import IndexUpdate
     from deep_researcher.memory import Memory
     from deep_researcher.report.record import Report
-    from deep_researcher.researcher.driver import Driver
+    from deep_researcher.researcher.jobs import Job
     from deep_researcher.researcher.library import Library
     from deep_researcher.researcher.parts import Parts
     from deep_researcher.researcher.steps import Step
+    from deep_researcher.researcher.stored import StoredRun
 
 PathLike = str | os.PathLike[str]
 
@@ -33,7 +37,8 @@ class Researcher:
     """Runs research, one job at a time, and keeps its models loaded until it is closed.
 
     `model` is a `--model` value or any LangChain chat model. `sources` are LangChain retrievers,
-    vector stores or document loaders, searched beside `settings.docs`.
+    vector stores or document loaders, searched beside `settings.docs`. `on_start` gets a run's id
+    as soon as the run is stored, before any source is read.
     """
 
     def __init__(
@@ -42,6 +47,7 @@ class Researcher:
         *,
         model: str | BaseChatModel | None = None,
         sources: Sequence[object] = (),
+        on_start: Callable[[str], None] | None = None,
         on_step: Callable[[Step], None] | None = None,
         on_progress: Callable[[Progress], None] | None = None,
     ) -> None:
@@ -51,32 +57,95 @@ class Researcher:
         self._model = model
         self._sources = sources if isinstance(sources, list | tuple) else [sources]
         self._on_step = on_step
+        self._on_start = on_start
         self._notify = on_progress or silent
+        self._cancelled = threading.Event()
+        self._busy = False
+        self._began: float | None = None
 
-    def run(self, topic: str, *, out: PathLike | None = None) -> Report:
-        """Writes a report. Finding no evidence is a `status`, not an error."""
-        return self._finish(self.stream(topic, out=out))
+    def run(self, topic: str, *, out: PathLike | None = None, run_id: str | None = None) -> Report:
+        """Writes a report. Finding no evidence is a `status`, not an error.
 
-    def stream(self, topic: str, *, out: PathLike | None = None) -> Iterator[Step]:
+        With `run_id` the run gets that id, or goes on if it exists already.
+        """
+        return self._finish(lambda job: job.start(topic, out, run_id))
+
+    def stream(
+        self, topic: str, *, out: PathLike | None = None, run_id: str | None = None
+    ) -> Generator[Step, None, None]:
         """Yields each step as it ends, the last with its `report`. Stop early and resume later."""
-        began = time.monotonic()
-        return self._driver.start(topic, out, began)
+        with self._job() as job:
+            yield from job.start(topic, out, run_id)
 
-    def resume(self, run: str, *, out: PathLike | None = None) -> Report:
-        began = time.monotonic()
-        return self._finish(self._driver.resume(run, out, began))
+    def resume(
+        self,
+        run: str,
+        *,
+        approve: bool = False,
+        reject: bool = False,
+        note: str | None = None,
+        questions: Sequence[str] | None = None,
+        out: PathLike | None = None,
+    ) -> Report:
+        """Goes on from the last finished step. A paused run stays paused without a decision.
+
+        A `note` is researched as one more question. `questions` replace the run's own.
+        """
+
+        def steps(job: Job) -> Generator[Step, None, None]:
+            from deep_researcher.researcher.jobs import decision_of
+
+            return job.resume(run, out, decision_of(approve, reject, note, questions))
+
+        return self._finish(steps)
+
+    def fork(
+        self,
+        run: str,
+        step: int,
+        *,
+        query: str | None = None,
+        loops: int | None = None,
+        words: int | None = None,
+        model: str | None = None,
+        out: PathLike | None = None,
+    ) -> Report:
+        """A new run that goes on from the state after `step`. The original is left as it is."""
+        changes: dict[str, int | str | None] = {"loops": loops, "words": words, "model": model}
+        return self._finish(lambda job: job.fork(run, step, query, changes, out))
+
+    def refresh(self, run: str, *, out: PathLike | None = None) -> Report:
+        """A new run that reads the sources again, and rewrites only the claims that they change."""
+        return self._finish(lambda job: job.refresh(run, out))
+
+    def cancel(self) -> None:
+        """From another thread: the job in hand raises a `ResearchError`, and can be resumed."""
+        if self._busy:
+            self._cancelled.set()
+            if "_parts" in vars(self):
+                self._parts.close()
+
+    def count_from(self, moment: float) -> None:
+        """Counts the next job's deadline from this `time.monotonic()` and not from its call."""
+        self._began = moment
+
+    def delete(self, run: str) -> str:
+        """Removes a stored run, but not its report, and gives its whole id."""
+        return self._storage.delete(run)
 
     def runs(self) -> list[RunInfo]:
         """Newest first."""
-        return Catalog(self.settings.home, self._notify).all()
+        return self._storage.all()
 
     def report(self, run: str) -> Report:
         """A stored run as it stands."""
-        return self._driver.report(run)
+        with self._opened(run) as stored:
+            return stored.report(stored.latest())
 
     def snapshots(self, run: str) -> list[Step]:
         """Oldest first."""
-        return self._driver.snapshots(run)
+        with self._opened(run) as stored:
+            return stored.steps()
 
     def index(self) -> IndexUpdate:
         """Brings the index up to date with `settings.docs`."""
@@ -94,7 +163,8 @@ class Researcher:
         """A short, checked answer from a run's evidence, or straight from `settings.docs`."""
         from deep_researcher.researcher.asking import ask
 
-        return ask(self.settings, self._parts, question, run=run, thread=thread)
+        with self._cancellable():
+            return ask(self.settings, self._parts, question, run=run, thread=thread)
 
     def export(self, run: str, format: str, *, out: PathLike | None = None) -> Path:
         """Writes a run's report as "html", "pdf", "docx" or "bibtex", and gives the path."""
@@ -120,26 +190,63 @@ class Researcher:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _finish(self, steps: Iterator[Step]) -> Report:
+    def _finish(self, steps_of: Callable[[Job], Generator[Step, None, None]]) -> Report:
         report = None
-        for step in steps:
-            report = step.report
-            if self._on_step:
-                self._on_step(step)
+        with self._job() as job, closing(steps_of(job)) as steps:
+            for step in steps:
+                report = step.report
+                if self._on_step:
+                    self._on_step(step)
         assert report, "a stream ends with its report"
         return report
+
+    @contextmanager
+    def _job(self) -> Iterator[Job]:
+        began, self._began = self._began or time.monotonic(), None
+        hint = "No run had been started."
+
+        def started(run_id: str) -> None:
+            nonlocal hint
+            hint = f"Go on with: deep-researcher resume {run_id}"
+            if self._on_start:
+                self._on_start(run_id)
+
+        try:
+            with self._cancellable():
+                from deep_researcher.researcher.jobs import Job
+
+                yield Job(self.settings, self._storage, self._parts, began, started)
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(hint)
+            self.close()  # Ends the model's calls in flight.
+            raise
+
+    @contextmanager
+    def _cancellable(self) -> Iterator[None]:
+        self._cancelled.clear()
+        self._busy = True
+        try:
+            yield
+        finally:
+            self._busy = False
+
+    @contextmanager
+    def _opened(self, run: str) -> Iterator[StoredRun]:
+        info = self._storage.find(run)
+        from deep_researcher.researcher.stored import StoredRun
+
+        with self._storage.open(info.run) as store:
+            yield StoredRun(info, store)
+
+    @cached_property
+    def _storage(self) -> Storage:
+        return open_storage(self.settings, self._notify)
 
     @cached_property
     def _parts(self) -> Parts:
         from deep_researcher.researcher.parts import Parts
 
-        return Parts(self._notify, self._model, self._sources)
-
-    @cached_property
-    def _driver(self) -> Driver:
-        from deep_researcher.researcher.driver import Driver
-
-        return Driver(self.settings, self._parts)
+        return Parts(self._notify, self._model, self._sources, self._cancelled)
 
     @cached_property
     def _library(self) -> Library:

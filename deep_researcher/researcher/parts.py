@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from deep_researcher.errors import UsageError
@@ -17,6 +17,14 @@ from deep_researcher.prompting.assistant import Assistant
 from deep_researcher.prompting.templates import Templates
 from deep_researcher.protocols import Archive, ChatModel, Notify, Progress, Source
 from deep_researcher.researcher.locations import Locations
+from deep_researcher.researcher.opening import SourceOpener
+from deep_researcher.researcher.pace import (
+    Pace,
+    PacedAnswerFinder,
+    PacedEmbedder,
+    PacedEntailer,
+    PacedReranker,
+)
 from deep_researcher.settings import Settings
 from deep_researcher.workbench import Workbench
 
@@ -32,8 +40,14 @@ _ENCODERS = ("embedding_model", "rerank_model", "entailment_model", "answer_mode
 
 class Parts:
     def __init__(
-        self, notify: Notify, model: BaseChatModel | None = None, sources: Sequence[object] = ()
+        self,
+        notify: Notify,
+        model: BaseChatModel | None = None,
+        sources: Sequence[object] = (),
+        cancelled: threading.Event | None = None,
     ) -> None:
+        self.cancelled = cancelled or threading.Event()
+        self._pace: Pace | None = None
         self._listener = notify
         self._own_model = model
         self._own_sources = sources
@@ -44,28 +58,55 @@ class Parts:
         self._listener(progress)
 
     @contextmanager
-    def journal(self, deadline: float | None = None) -> Iterator[Journal]:
+    def journal(self, deadline: float | None = None) -> Iterator[Pace]:
         """While it is open, what any part has to say goes on the record."""
-        outer = self._listener
-        journal = Journal(outer, deadline)
-        self._listener = journal.notify
+        outer = self._listener, self._pace
+        journal = Pace(self._listener, deadline, self.cancelled)
+        self._listener, self._pace = journal.notify, journal
         try:
             yield journal
         finally:
-            self._listener = outer
+            self._listener, self._pace = outer
 
     def chat(self, settings: Settings) -> ChatModel | None:
         key = [getattr(settings, name) for name in (*_CHAT, *_CHAT_LIMITS)]
-        if self._chat:
-            old_key, old = self._chat
+        if opened := self._chat:
+            old_key, old = opened
             if key == old_key or (old and key == [old.name, *old_key[1:]]):
                 return old
         self.close()
-        if self._own_model is None:
-            self._chat = key, open_chat(settings, self.notify)
+        chat: ChatModel | None
+        if self._own_model is not None:
+            chat = from_langchain(self._own_model, settings, self.notify)
+        elif (settings.model or "").startswith("langchain:"):
+            raise UsageError(
+                f"this run used the model {settings.model}, which only Python can give; "
+                "pass it to the Researcher again, or choose another with --model"
+            )
         else:
-            self._chat = key, from_langchain(self._own_model, settings, self.notify)
-        return self._chat[1]
+            chat = open_chat(settings, self.notify)
+        self._chat = key, chat
+        return chat
+
+    def with_model(self, settings: Settings) -> Settings:
+        """With the name of the model that is taken."""
+        chat = self.chat(settings)
+        return settings.replace(model=chat.name if chat else "none")
+
+    def refuse_other_model(self) -> None:
+        if self._own_model is not None:
+            raise UsageError("this Researcher has its own model; make another for another model")
+
+    @property
+    def own_sources(self) -> int:
+        return len(self._own_sources)
+
+    def require_sources(self, count: int) -> None:
+        if count and not self._own_sources:
+            raise UsageError(
+                "this run searched sources that were given in Python; "
+                "pass them to the Researcher again as `sources`"
+            )
 
     def encoders(self, settings: Settings) -> Encoders:
         key = [getattr(settings, name) for name in _ENCODERS]
@@ -94,68 +135,56 @@ class Parts:
         return settings.replace(docs=places.all, prompts_dir=prompts)
 
     @contextmanager
-    def sources(self, settings: Settings) -> Iterator[tuple[list[Source], list[Skipped]]]:
-        """Every source, brought up to date, and what could not be read."""
-        places = Locations.of(settings.docs)
-        embedder = self.encoders(settings).embedder
-        sources: list[Source] = []
-        skipped: list[Skipped] = []
+    def sources(
+        self, settings: Settings, *, fresh: bool = False
+    ) -> Iterator[tuple[list[Source], list[Skipped]]]:
+        """Every source, brought up to date, and what could not be read.
+
+        With `fresh`, pages are fetched again, and a path that has gone is a warning.
+        """
         with ExitStack() as stack:
-            if places.files:
-                from deep_researcher.sources.local import LocalSource
-
-                index = stack.enter_context(self.index(settings))
-                skipped += index.update(places.files).skipped
-                sources.append(LocalSource(index, places.files))
-            sources += [self._zim(path, settings) for path in places.archives]
-            if places.urls:
-                from deep_researcher.sources.web import UrlSource
-
-                pages = UrlSource(settings, places.urls, embedder, self.notify)
-                skipped += stack.enter_context(closing(pages)).load()
-                sources.append(pages)
-            if self._own_sources:
-                from deep_researcher.sources.langchain import as_source
-
-                sources += [as_source(own, embedder, settings) for own in self._own_sources]
-            if settings.web:
-                from deep_researcher.sources.web import WebSource
-
-                web = WebSource(settings, settings.web, embedder, self.notify)
-                sources.append(stack.enter_context(closing(web)))
-            yield sources, skipped
+            opener = SourceOpener(settings, self.encoders(settings).embedder, self.notify, stack)
+            yield opener.open(self._own_sources, self._pace, fresh=fresh)
 
     @contextmanager
     def workbench(
-        self, run_id: str, settings: Settings, archive: Archive, journal: Journal
+        self,
+        run_id: str,
+        settings: Settings,
+        archive: Archive,
+        journal: Journal,
+        *,
+        fresh: bool = False,
+        bare: bool = False,
     ) -> Iterator[Workbench]:
-        chat = self.chat(settings)
+        """A `bare` one has no chat model and no source."""
+        chat = None if bare else self.chat(settings)
         encoders = self.encoders(settings)
-        templates = Templates(settings.prompts_dir)
-        with self.sources(settings) as (sources, skipped):
-            for item in skipped:
-                journal.skip(item)
+        templates = Templates(None if bare else settings.prompts_dir)
+        pace = self._pace or Pace(self.notify, None, threading.Event())
+        reranker, finder = encoders.reranker, encoders.answer_finder
+        with ExitStack() as stack:
+            sources: list[Source] = []
+            if not bare:
+                sources, skipped = stack.enter_context(self.sources(settings, fresh=fresh))
+                for item in skipped:
+                    journal.skip(item)
             yield Workbench(
                 run_id=run_id,
                 settings=settings,
                 sources=sources,
                 assistant=Assistant(chat, templates, journal) if chat else None,
-                embedder=Remembering(encoders.embedder),
-                reranker=encoders.reranker,
-                answer_finder=encoders.answer_finder,
-                entailer=encoders.entailer,
+                embedder=Remembering(PacedEmbedder(encoders.embedder, pace.check_cancelled)),
+                reranker=PacedReranker(reranker, pace) if reranker else None,
+                answer_finder=PacedAnswerFinder(finder, pace) if finder else None,
+                entailer=PacedEntailer(encoders.entailer, pace),
                 templates=templates,
                 archive=archive,
                 journal=journal,
             )
 
     def close(self) -> None:
-        if self._chat and self._chat[1]:
-            self._chat[1].close()
-        self._chat = None
-
-    def _zim(self, path: Path, settings: Settings) -> Source:
-        from deep_researcher.readers import Limits
-        from deep_researcher.sources.zim import ZimSource
-
-        return ZimSource(path, self.encoders(settings).embedder, Limits.of(settings))
+        """Safe to call from another thread, where it ends the model's calls in flight."""
+        opened, self._chat = self._chat, None
+        if opened and opened[1]:
+            opened[1].close()

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from deep_researcher.report.record import Report
-from deep_researcher.state import SummaryState
+from deep_researcher.state import SummaryState, Usage
 
 _BOOKKEEPING = ("step", "node", "usage")
 
@@ -20,6 +20,8 @@ class Step:
     """What the node changed, as JSON values. Of a list or text that grew, only the new part."""
     events: list[dict[str, Any]] = field(repr=False)
     """Prompts with their replies, and why passages and sentences were kept or refused."""
+    usage: Usage = field(default_factory=Usage, repr=False)
+    """This step's own time and tokens. `state.usage` has the totals."""
     report: Report | None = field(default=None, repr=False)
     """Set on the last step of a stream."""
 
@@ -30,7 +32,12 @@ class Step:
             "state": asdict(self.state),
             "changes": self.changes,
             "events": self.events,
+            "usage": asdict(self.usage),
         }
+
+
+def usage_between(before: SummaryState, after: SummaryState) -> Usage:
+    return after.usage + Usage(**{name: -value for name, value in vars(before.usage).items()})
 
 
 def changes_between(before: SummaryState, after: SummaryState) -> dict[str, Any]:

@@ -2,70 +2,146 @@
 
 import json
 import sqlite3
+import threading
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from deep_researcher.errors import StoreError
 from deep_researcher.evidence import Passage
-from deep_researcher.state import STORED_TYPES
+from deep_researcher.runs import codec, pieces
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS passages (id TEXT PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS events (step INTEGER PRIMARY KEY, records TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS pieces (key BLOB PRIMARY KEY, packed BLOB NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS passages (id TEXT PRIMARY KEY, packed BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS events (step INTEGER PRIMARY KEY, packed BLOB NOT NULL);
 """
+_ENCODING = "pieces"
+
+
+class _Damaged(Exception):
+    pass
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, IndexError, zlib.error) as error:
+        raise _Damaged(error) from error
+
+
+class _Serializer:
+    """Pieces join the transaction of the checkpoint that they belong to."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._read: dict[bytes, bytes] = {}
+
+    def dumps_typed(self, obj: Any) -> tuple[str, bytes]:
+        return _ENCODING, pieces.store(codec.encode(obj), self._put)
+
+    def loads_typed(self, data: tuple[str, bytes]) -> Any:
+        with _unpacking():
+            if data[0] != _ENCODING:
+                raise ValueError(f"a checkpoint is encoded as {data[0]!r}")
+            return codec.decode(pieces.load(data[1], self._get))
+
+    def _put(self, key: bytes, piece: bytes) -> None:
+        if self._row(key) is None:
+            self._connection.execute(
+                "INSERT INTO pieces VALUES (?, ?)", (key, zlib.compress(piece))
+            )
+
+    def _get(self, key: bytes) -> bytes:
+        if key not in self._read:
+            if (row := self._row(key)) is None:
+                raise ValueError("a piece of a checkpoint is missing")
+            self._read[key] = zlib.decompress(row[0])
+        return self._read[key]
+
+    def _row(self, key: bytes) -> Any:
+        query = "SELECT packed FROM pieces WHERE key = ?"
+        return self._connection.execute(query, (key,)).fetchone()
+
+
+class _Saver(SqliteSaver):
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        super().__init__(connection, serde=_Serializer(connection))
+        self.lock = threading.RLock()  # type: ignore[assignment]
+
+    def put(self, *args: Any, **options: Any) -> RunnableConfig:
+        # The parent serializes before it locks, so another thread's rollback could take the pieces.
+        with self.lock:
+            return super().put(*args, **options)
+
+    def get_next_version(self, current: str | None, channel: None) -> str:
+        """The parent adds a random part to tell branches apart. A fork here is a new thread."""
+        return f"{int(current or 0) + 1:06}"
 
 
 class RunDatabase:
     def __init__(self, connection: sqlite3.Connection) -> None:
-        allowed = [(kind.__module__, kind.__name__) for kind in STORED_TYPES]
-        serde = JsonPlusSerializer(allowed_msgpack_modules=allowed)
-        self.checkpointer = SqliteSaver(connection, serde=serde)
+        self.checkpointer = _Saver(connection)
         self._passages: dict[str, Passage] = {}
         with self.checkpointer.cursor() as cursor:
             cursor.executescript(_SCHEMA)
 
     def keep(self, passages: Sequence[Passage]) -> None:
-        rows = [(passage.id, json.dumps(asdict(passage))) for passage in passages]
+        rows = [(passage.id, _packed(asdict(passage))) for passage in passages]
         with self.checkpointer.cursor() as cursor:
-            cursor.executemany("INSERT OR IGNORE INTO passages VALUES (?, ?)", rows)
+            cursor.executemany("INSERT OR REPLACE INTO passages VALUES (?, ?)", rows)
+        self._passages.update((passage.id, passage) for passage in passages)
 
     def passage(self, passage_id: str) -> Passage:
         if passage_id not in self._passages:
-            row = self._one("SELECT record FROM passages WHERE id = ?", passage_id)
-            if row is None:
+            stored = self._one("SELECT packed FROM passages WHERE id = ?", passage_id)
+            if stored is None:
                 raise StoreError(f"the run has lost its passage {passage_id}; start it again")
-            self._passages[passage_id] = Passage(**json.loads(row))
+            with _unpacking():
+                known = {f.name: stored[f.name] for f in fields(Passage) if f.name in stored}
+                self._passages[passage_id] = Passage(**known)
         return self._passages[passage_id]
 
     def log(self, step: int, events: Sequence[Mapping[str, Any]]) -> None:
         with self.checkpointer.cursor() as cursor:
-            cursor.execute(
-                "INSERT OR REPLACE INTO events VALUES (?, ?)", (step, json.dumps(events))
-            )
+            cursor.execute("INSERT OR REPLACE INTO events VALUES (?, ?)", (step, _packed(events)))
 
     def events(self, step: int) -> list[dict[str, Any]]:
-        return list(
-            json.loads(self._one("SELECT records FROM events WHERE step = ?", step) or "[]")
-        )
+        return list(self._one("SELECT packed FROM events WHERE step = ?", step) or [])
 
-    def _one(self, query: str, key: object) -> str | None:
+    def _one(self, query: str, key: object) -> Any:
         with self.checkpointer.cursor(transaction=False) as cursor:
             row = cursor.execute(query, (key,)).fetchone()
-        return row[0] if row else None
+        with _unpacking():
+            return json.loads(zlib.decompress(row[0])) if row else None
+
+
+def _packed(value: object) -> bytes:
+    return zlib.compress(codec.encode(value))
 
 
 @contextmanager
 def open_database(folder: Path) -> Iterator[RunDatabase]:
     path = folder / "run.sqlite"
     try:
-        path.touch(mode=0o600)
+        if not path.exists():
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise StoreError(f"cannot create {path}: {error.strerror}; free some space") from error
+    try:
         with closing(sqlite3.connect(path, timeout=30, check_same_thread=False)) as connection:
             yield RunDatabase(connection)
-    except sqlite3.Error as error:
+    except sqlite3.OperationalError as error:
         raise StoreError(f"cannot use {path}: {error}; check the disk's free space") from error
+    except (sqlite3.DatabaseError, _Damaged) as error:
+        raise StoreError(
+            f"{path} is damaged ({error}); restore it from a backup, "
+            f"or run `deep-researcher delete {folder.name}`"
+        ) from error

@@ -1,0 +1,244 @@
+"""Brings a finished report up to date: `reread` finds what changed, and `rewrite` words it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from itertools import groupby
+from typing import Any
+
+from deep_researcher.evidence import Citation, Sentence
+from deep_researcher.graph.finalize import arrange, compose
+from deep_researcher.graph.rereading import Present
+from deep_researcher.graph.summarize import open_writer
+from deep_researcher.graph.timing import within
+from deep_researcher.state import (
+    ClaimChange,
+    Conflict,
+    Kept,
+    Paragraph,
+    Section,
+    SourceRef,
+    SummaryState,
+)
+from deep_researcher.workbench import Workbench
+from deep_researcher.writing.additions import new_paragraphs, placed
+from deep_researcher.writing.agreement import compare_sources
+from deep_researcher.writing.drafting import Drafter
+from deep_researcher.writing.facts import Fact
+from deep_researcher.writing.flow import mend, without
+from deep_researcher.writing.pool import Pool
+from deep_researcher.writing.refreshing import Revision, fact_behind, fingerprint, fingerprints
+from deep_researcher.writing.repetition import Said
+from deep_researcher.writing.selection import Brief
+
+_GROWTH_FOR_A_SOURCE, _MOST_GROWTH = 0.1, 0.4
+"""Shares of the report's length that new text may add."""
+
+
+def overwrite(value: object) -> dict[str, object]:
+    """Replaces a field of the state that would otherwise add up."""
+    return {"__overwrite__": value}
+
+
+def reread(state: SummaryState, bench: Workbench) -> dict[str, Any]:
+    """Leaves a usable report, in which each new or changed claim is a quotation."""
+    archive = bench.archive
+    present = Present(state, bench)
+    known = present.seen.union(*(fingerprints(archive.passage(k.passage)) for k in state.evidence))
+    found: list[Kept] = []
+    with within(bench.journal, 0.5, "the search for new sources"):
+        found = present.search_again()
+    checker = open_writer(state, bench).checker
+    revision = Revision(
+        present.passages, present.elsewhere, known, archive, bench.embedder, checker
+    )
+    after = _edited(state, revision.sentences, revision.moved)
+    conflicts, settled = _conflicts(state, revision)
+
+    def is_novel(source: str, keys: frozenset[str]) -> bool:
+        return not keys <= known and present.may_have_changed(source)
+
+    found = [
+        k for k in found if is_novel((p := archive.passage(k.passage)).source, fingerprints(p))
+    ]
+    evidence = _evidence(state, found, revision, bench)
+    after = replace(after, evidence=evidence, conflicts=conflicts, claim_changes=revision.changes)
+    pool = Pool(evidence, archive, bench.embedder)
+    novel = {
+        fact
+        for fact in pool.all
+        if is_novel(fact.passage.source, frozenset([fingerprint(fact.quote)]))
+        or any(fact.backs(Sentence("", "quote", [citation])) for citation in settled)
+    }
+    if novel:
+        after = _extended(_compared(after, pool, novel, bench), pool, novel, bench)
+    passages = [archive.passage(key) for key in pool.kept]
+    sources = list(dict.fromkeys(SourceRef(p.source, p.title, p.fetched) for p in passages))
+    return {
+        **_prose(after),
+        "evidence": evidence,
+        "claim_changes": after.claim_changes,
+        "conflicts": overwrite(after.conflicts),
+        "sources_gathered": overwrite(sources),
+        "spent": [fact.id for sentence in after.sentences for fact in pool.behind(sentence)],
+    }
+
+
+def rewrite(state: SummaryState, bench: Workbench) -> dict[str, Any]:
+    drafter = Drafter(
+        bench.assistant, open_writer(state, bench).checker, bench.journal, state.preferences
+    )
+    after = _with_summary(_reworded(state, drafter, bench), bench)
+    named = [section for section in after.sections if section.heading]
+    strays = [p for section in after.sections if not section.heading for p in section.paragraphs]
+    sections = _merged([*named, *(arrange(after, strays, bench) if strays else [])])
+    tally = asdict(drafter.tally)
+    after = replace(after, sections=sections)
+    after = replace(after, **_prose(after), **{n: getattr(after, n) + tally[n] for n in tally})
+    writer = open_writer(after, bench)
+    writer.summary_disputed = bool(after.conflicts and not after.summary)
+    changes = compose(after, writer, sections, bench)
+    return changes | tally | {"claim_changes": after.claim_changes}
+
+
+def _edited(
+    state: SummaryState,
+    edit: Callable[[Sequence[Sentence]], list[Sentence]],
+    listing: Callable[[Citation], Citation | None] = lambda citation: citation,
+) -> SummaryState:
+    """Applies `edit` to the summary and to each paragraph. What it empties is left out."""
+    summary, sections = edit(state.summary), []
+    for section in state.sections:
+        paragraphs = [
+            Paragraph(sentences, old.question, listing(old.listing) if old.listing else None)
+            for old in section.paragraphs
+            if (sentences := edit(old.sentences))
+        ]
+        sections += [Section(section.heading, paragraphs)] if paragraphs else []
+    paragraphs = [paragraph for section in sections for paragraph in section.paragraphs]
+    return replace(state, summary=summary, sections=sections, paragraphs=paragraphs)
+
+
+def _prose(state: SummaryState) -> dict[str, Any]:
+    paragraphs = [paragraph for section in state.sections for paragraph in section.paragraphs]
+    texts = [paragraph.text for paragraph in (Paragraph(state.summary), *paragraphs)]
+    return {
+        "summary": state.summary,
+        "sections": state.sections,
+        "paragraphs": paragraphs,
+        "running_summary": "\n\n".join(filter(None, texts)),
+    }
+
+
+def _conflicts(state: SummaryState, revision: Revision) -> tuple[list[Conflict], list[Citation]]:
+    """Those that remain, and the quotes that nothing contradicts any more."""
+    remaining, settled = [], []
+    for conflict in state.conflicts:
+        sides = {old: revision.moved(old) for old in (conflict.first, conflict.second)}
+        standing = [new for new in sides.values() if new]
+        if len(standing) == 2:
+            remaining.append(Conflict(*standing))
+            continue
+        settled += standing
+        revision.changes += [
+            ClaimChange("unsupported", Sentence(" ".join(old.quote.split()), "quote", [old]))
+            for old, new in sides.items()
+            if new is None
+        ]
+    return remaining, settled
+
+
+def _evidence(
+    state: SummaryState, found: list[Kept], revision: Revision, bench: Workbench
+) -> list[Kept]:
+    evidence: dict[str, Kept] = {}
+    for kept in state.evidence:
+        heirs = revision.heirs(bench.archive.passage(kept.passage))
+        bench.archive.keep(heirs)
+        cited = [new for new, old in revision.cited.items() if old == kept.passage]
+        for key in (*cited, *(heir.id for heir in heirs)):
+            answer = kept.answer if kept.answer in bench.archive.passage(key).text else ""
+            evidence.setdefault(key, replace(kept, passage=key, answer=answer))
+    for kept in found:
+        evidence.setdefault(kept.passage, kept)
+    return sorted(evidence.values(), key=lambda kept: -kept.score)
+
+
+def _compared(state: SummaryState, pool: Pool, novel: set[Fact], bench: Workbench) -> SummaryState:
+    """A claim that new text contradicts leaves the prose, and stands beside that text."""
+    found = compare_sources(state.sentences, pool, bench.entailer)
+    found.contested = [pair for pair in found.contested if novel & set(pair)]
+    after = _edited(state, lambda sentences: without(sentences, found.disputed))
+    changes = list(state.claim_changes)
+    for sentence in (s for s in state.sentences if s not in after.sentences):
+        rival = next((other for own, other in found.contested if own.backs(sentence)), None)
+        if not any(change.after == sentence for change in changes):
+            kind: Any = "changed" if rival else "unsupported"
+            changes.append(ClaimChange(kind, sentence, rival.quoted if rival else None))
+    novel -= set(found.disputed)
+    conflicts = list(dict.fromkeys([*state.conflicts, *found.conflicts]))
+    return replace(after, conflicts=conflicts, claim_changes=changes)
+
+
+def _extended(state: SummaryState, pool: Pool, novel: set[Fact], bench: Workbench) -> SummaryState:
+    share = min(_GROWTH_FOR_A_SOURCE * len({fact.passage.source for fact in novel}), _MOST_GROWTH)
+    room = max(round(share * bench.settings.words), 50)
+    paragraphs = new_paragraphs(pool, novel, state.sentences, state.research_topic, room)
+    added = [ClaimChange("added", None, s) for paragraph in paragraphs for s in paragraph.sentences]
+    return replace(
+        state,
+        sections=placed(state.sections, paragraphs, bench.embedder),
+        claim_changes=[*state.claim_changes, *added],
+    )
+
+
+def _reworded(state: SummaryState, drafter: Drafter, bench: Workbench) -> SummaryState:
+    """The model sees the new quotations and nothing else, so the cost follows the change."""
+    fresh = [change.after for change in state.claim_changes if change.after]
+    bodies = [state.summary, *(p.sentences for s in state.sections for p in s.paragraphs)]
+    runs = [list(run) for body in bodies for new, run in groupby(body, fresh.__contains__) if new]
+    facts = [[fact_behind(s.citations[0], bench.archive) for s in run] for run in runs]
+    drafts = drafter.write([Brief(some, required=len(some)) for some in facts]) if runs else []
+    worded = [
+        mend(draft, some, Said(), bench.journal) or run
+        for run, some, draft in zip(runs, facts, drafts, strict=True)
+    ]
+
+    def edit(sentences: Sequence[Sentence]) -> list[Sentence]:
+        groups = [(new, list(run)) for new, run in groupby(sentences, fresh.__contains__)]
+        return [s for new, run in groups for s in (worded[runs.index(run)] if new else run)]
+
+    def final(change: ClaimChange) -> ClaimChange:
+        if change.after is None:
+            return change
+        fact = fact_behind(change.after.citations[0], bench.archive)
+        written = (s for sentences in worded for s in sentences if fact.backs(s))
+        return replace(change, after=next(written, change.after))
+
+    changes = [final(change) for change in state.claim_changes]
+    changes = [change for index, change in enumerate(changes) if change not in changes[:index]]
+    return replace(_edited(state, edit), claim_changes=changes)
+
+
+def _with_summary(state: SummaryState, bench: Workbench) -> SummaryState:
+    """If the summary has lost all of its sources, what now answers best takes its place."""
+    if state.summary or not any(change.kind == "unsupported" for change in state.claim_changes):
+        return state
+    writer = open_writer(replace(state, paragraphs=[], sections=[]), replace(bench, assistant=None))
+    if state.conflicts or not writer.pool.facts:
+        return state
+    writer.settle_summary()
+    summary, added = [], []
+    for sentence in writer.summary:
+        facts = writer.pool.behind(sentence)
+        old = next((s for s in state.sentences if any(fact.backs(s) for fact in facts)), None)
+        summary += [old or sentence] if old not in summary else []
+        added += [] if old else [ClaimChange("added", None, sentence)]
+    after = _edited(state, lambda sentences: [s for s in sentences if s not in summary])
+    return replace(after, summary=summary, claim_changes=[*state.claim_changes, *added])
+
+
+def _merged(sections: list[Section]) -> list[Section]:
+    bodies: dict[str, list[Paragraph]] = {}
+    for section in sections:
+        bodies.setdefault(section.heading, []).extend(section.paragraphs)
+    return [Section(heading, paragraphs) for heading, paragraphs in bodies.items()]

@@ -1,0 +1,89 @@
+"""Where a fork and a refresh take up another run."""
+
+from dataclasses import dataclass, replace
+
+from deep_researcher.errors import UsageError
+from deep_researcher.graph.review import directed
+from deep_researcher.graph.timing import without_cuts
+from deep_researcher.inquiry import DEADLINE
+from deep_researcher.inquiry.queries import shortened
+from deep_researcher.settings import Settings
+from deep_researcher.state import Query, SummaryState
+from deep_researcher.text.words import word_count
+
+_TOO_LONG = 1.15
+
+
+@dataclass(frozen=True)
+class Branch:
+    history: list[SummaryState]
+    """The states that it inherits, from step 0."""
+    state: SummaryState
+    after: str
+    """The node whose successor comes next."""
+
+
+def fork_at(
+    states: list[SummaryState], step: int, query: str | None, settings: Settings, *, anew: bool
+) -> Branch:
+    """`anew` says that the model is another, which then writes a finished report over again."""
+    if not 1 <= step < len(states):
+        raise UsageError(no_such_step(step, len(states) - 1))
+    finished = states[step].node in ("finalize", "rewrite")
+    # Finalizing only arranges what there is, and is done again at the fork's end.
+    history = states[: step if states[step].node == "finalize" else step + 1]
+    state = replace(history[-1], status="running", report="", sections=[])
+    state = replace(
+        state, refreshed_from="", claim_changes=[], warnings=without_cuts(state.warnings)
+    )
+    length = sum(word_count(sentence.text) for sentence in state.sentences)
+    if (anew and finished) or length > _TOO_LONG * settings.words:
+        state = _unwritten(state)
+    planning = state.research_loop_count == 0
+    if query:
+        asked = Query(shortened(query), "Given with the fork.", query)
+        return Branch(history, replace(state, **directed(state.questions, [asked])), "reflect")
+    state = replace(state, stop_reason="")
+    if planning:
+        return Branch(history, state, "generate_query")
+    if state.node == "web_research":
+        return Branch(history, state, "web_research")
+    has_next = state.queries and not history[-1].stop_reason
+    goes_on = has_next and state.node != "summarize" and state.research_loop_count < settings.loops
+    # Otherwise `reflect` decides again, under the fork's own limits.
+    return Branch(history, state, "reflect" if goes_on else "summarize")
+
+
+def refresh_of(state: SummaryState, run_id: str) -> SummaryState:
+    """The old report's content, with none of its costs or troubles."""
+    blank = SummaryState()
+    fresh = ("step", "node", "status", "report", "usage", "warnings", "skipped", "claim_changes")
+    reason = "the run that this one refreshes ran out of time"
+    return replace(
+        state,
+        **{name: getattr(blank, name) for name in fresh},
+        refreshed_from=run_id,
+        stop_reason=reason if state.stop_reason == DEADLINE else state.stop_reason,
+    )
+
+
+def room_to_search(settings: Settings, state: SummaryState, queries: int) -> Settings:
+    """A person's own request is searched for, though the run's budget is spent."""
+    needed = len(state.web_research_results) + queries * (len(settings.docs) + 2)
+    return settings.replace(
+        loops=min(max(settings.loops, state.research_loop_count + 1), 100),
+        max_searches=settings.max_searches and max(settings.max_searches, needed),
+    )
+
+
+def no_such_step(step: int, count: int) -> str:
+    if not count:
+        return "this run has not finished a step yet; go on with it with `deep-researcher resume`"
+    return f"there is no step {step}; this run has steps 1 to {count}"
+
+
+def _unwritten(state: SummaryState) -> SummaryState:
+    blank = SummaryState()
+    prose = ("summary", "paragraphs", "running_summary", "spent", "conflicts")
+    counts = ("drafted", "failed", "repaired")
+    return replace(state, **{name: getattr(blank, name) for name in (*prose, *counts)})

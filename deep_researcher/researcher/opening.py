@@ -1,0 +1,113 @@
+"""Opens the sources that the settings name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from deep_researcher.evidence import Found, Passage, Skipped
+from deep_researcher.graph.timing import within
+from deep_researcher.models.chat.calls import bounded
+from deep_researcher.protocols import Embedder, Notify, Progress, Source
+from deep_researcher.researcher.locations import Locations
+from deep_researcher.researcher.pace import Pace, PacedEmbedder, PacedSource
+from deep_researcher.settings import Settings
+
+if TYPE_CHECKING:
+    from deep_researcher.index import Index
+
+_READING_SHARE = 0.4
+
+
+class IndexedFiles:
+    """Files as the index has them, which is not all of them if a deadline cut its update short."""
+
+    remote = False
+
+    def __init__(self, index: Index, paths: Sequence[Path]) -> None:
+        self.name = ", ".join(map(str, paths))
+        self._index, self._paths = index, paths
+
+    def search(self, query: str, k: int) -> Found:
+        return Found(self._index.search(query, self._paths, k))
+
+    def passages(self, source: str) -> list[Passage]:
+        ours = any(Path(source).is_relative_to(path) for path in self._paths)
+        return self._index.passages(source) if ours else []
+
+
+class SourceOpener:
+    """What it opens is closed with `stack`."""
+
+    def __init__(
+        self, settings: Settings, embedder: Embedder, notify: Notify, stack: ExitStack
+    ) -> None:
+        self._settings = settings
+        self._embedder = embedder
+        self._notify = notify
+        self._stack = stack
+        self._pace: Pace | None = None
+        self._skipped: list[Skipped] = []
+
+    def open(
+        self, own: Sequence[object], pace: Pace | None, *, fresh: bool
+    ) -> tuple[list[Source], list[Skipped]]:
+        self._pace = pace
+        if pace:
+            self._embedder = PacedEmbedder(self._embedder, pace.check)
+        places = Locations.of(self._remaining() if fresh else self._settings.docs)
+        here = [self._files(places.files)] if places.files else []
+        here += [self._zim(path) for path in places.archives]
+        away = [self._pages(places.urls, fresh)] if places.urls else []
+        away += [self._own(source) for source in own]
+        away += [self._web(fresh)] if self._settings.web else []
+        if pace is None:
+            return [*here, *away], self._skipped
+        return [PacedSource(s, pace, aside=s in away) for s in (*here, *away)], self._skipped
+
+    def _remaining(self) -> list[str]:
+        gone = [doc for doc in self._settings.docs if "://" not in doc and not Path(doc).exists()]
+        for doc in gone:
+            self._notify(Progress(f"{doc} is no longer there.", warning=True))
+        return [doc for doc in self._settings.docs if doc not in gone]
+
+    def _rationed(self, what: str) -> AbstractContextManager[None]:
+        return within(self._pace, _READING_SHARE, what) if self._pace else nullcontext()
+
+    def _files(self, paths: list[Path]) -> Source:
+        from deep_researcher.index import Index
+
+        index = Index(self._settings, self._embedder, self._notify)
+        self._stack.enter_context(closing(index))
+        with self._rationed("the indexing: run `deep-researcher index` to have every file read"):
+            self._skipped += index.update(paths).skipped
+        return IndexedFiles(index, paths)
+
+    def _zim(self, path: Path) -> Source:
+        from deep_researcher.readers import Limits
+        from deep_researcher.sources.zim import ZimSource
+
+        return ZimSource(path, self._embedder, Limits.of(self._settings))
+
+    def _pages(self, urls: list[str], fresh: bool) -> Source:
+        from deep_researcher.sources.web import UrlSource
+
+        pages = UrlSource(self._settings, urls, self._embedder, self._notify, fresh=fresh)
+        self._stack.enter_context(closing(pages))
+        with self._rationed("the fetching of the given pages"):
+            self._skipped += bounded(pages.load, self._pace.check) if self._pace else pages.load()
+        return pages
+
+    def _own(self, source: object) -> Source:
+        from deep_researcher.sources.langchain import as_source
+
+        return as_source(source, self._embedder, self._settings)
+
+    def _web(self, fresh: bool) -> Source:
+        from deep_researcher.sources.web import WebSource
+
+        settings = self._settings
+        web = WebSource(settings, settings.web, self._embedder, self._notify, fresh=fresh)
+        return self._stack.enter_context(closing(web))

@@ -1,0 +1,43 @@
+"""The settings that a run keeps with it, and those that it takes from whoever goes on with it."""
+
+import re
+from typing import Any
+
+from deep_researcher.settings import SECRETS, Settings
+
+_NOT_STORED = {*SECRETS, "home", "reports_dir", "tracing"}
+_ADDRESSES = re.compile(r"_url$|_host$|^database")
+# The run keeps its own settings but for these, where the caller gives them anew.
+_MAY_CHANGE = (
+    *("base_url", "ollama_host", "allow_cloud", "offline", "deadline"),
+    *("context_tokens", "slots", "threads", "call_timeout"),
+)
+
+
+def to_store(settings: Settings) -> dict[str, Any]:
+    stored = settings.model_dump(mode="json", exclude=_NOT_STORED)
+    keys = [key for key in (settings.api_key, settings.tavily_api_key) if key and len(key) > 7]
+    for name, value in stored.items():
+        if _ADDRESSES.search(name) and isinstance(value, str):
+            address = re.split(r"[?#]", _without_login(value))[0]
+            stored[name] = None if any(key in address for key in keys) else address
+    return stored | {"docs": [re.sub(r"(?<=://)[^/]*@", "", doc, count=1) for doc in settings.docs]}
+
+
+def restored(stored: dict[str, Any], current: Settings) -> Settings:
+    own = {n: v for n, v in stored.items() if n in Settings.model_fields and n not in _NOT_STORED}
+    given = {name for name in _MAY_CHANGE if current.origin(name) != "default"}
+    # A model in a variable or a file is a default for new runs, and no order to switch this one.
+    if current.origin("model") == "argument":
+        given.add("model")
+    # The same address again may bring the password that was left out of the store.
+    given |= {n for n, v in to_store(current).items() if _ADDRESSES.search(n) and own.get(n) == v}
+    defaults = {name: field.default for name, field in Settings.model_fields.items()}
+    values = {n: v for n, v in own.items() if n not in given}
+    # `replace` cannot unset a value, so what the run left unset is put back first.
+    unset = {name: defaults[name] for name, value in values.items() if value is None}
+    return current.model_copy(update=unset).replace(**values)
+
+
+def _without_login(address: str) -> str:
+    return re.sub(r"^(\w+://)?.*@", r"\1", address)

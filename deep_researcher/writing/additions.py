@@ -1,0 +1,56 @@
+"""What new text in the sources adds to a finished report, and where it goes."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from deep_researcher.evidence import Sentence
+from deep_researcher.protocols import Embedder
+from deep_researcher.state import Paragraph, Section
+from deep_researcher.text.words import word_count
+from deep_researcher.writing.facts import Fact
+from deep_researcher.writing.pool import Pool
+from deep_researcher.writing.repetition import Said
+
+_PARAGRAPH_WORDS = 90
+_ON_THE_SUBJECT, _SAME_SECTION = 0.35, 0.5
+
+
+def new_paragraphs(
+    pool: Pool, novel: Collection[Fact], published: Sequence[Sentence], topic: str, room: int
+) -> list[Paragraph]:
+    """Quotations of the `novel` facts, from the best passage on, until `room` words are used."""
+    said = Said(sentence.text for sentence in published)
+    subjects = [topic, *(sentence.text for sentence in published)]
+    paragraphs: list[Paragraph] = []
+    for key, facts in pool.facts.items():
+        chosen: list[Fact] = []
+        for fact in (fact for fact in facts if fact in novel and fact.text not in said):
+            wider = list(dict.fromkeys([*chosen, *fact.chain]))
+            fits = not chosen or sum(word_count(f.text) for f in wider) <= _PARAGRAPH_WORDS
+            closeness = max(pool.closeness(subject, [fact])[0] for subject in subjects)
+            if room > 0 and fits and closeness >= _ON_THE_SUBJECT:
+                chosen = wider
+                said.add(fact.text)
+                room -= word_count(fact.text)
+        if chosen:
+            paragraphs.append(Paragraph([f.quoted for f in chosen], pool.kept[key].question))
+    return paragraphs
+
+
+def placed(
+    sections: Sequence[Section], paragraphs: Sequence[Paragraph], embedder: Embedder
+) -> list[Section]:
+    """Each ends the section nearest in subject, or goes to a last one that has no heading yet."""
+    result, strays = list(sections), []
+    for paragraph in paragraphs:
+        vector = embedder.embed([paragraph.text])[0]
+        closeness = [
+            float((embedder.embed([p.text for p in section.paragraphs]) @ vector).max())
+            for section in result
+        ]
+        if max(closeness, default=0.0) < _SAME_SECTION:
+            strays.append(paragraph)
+            continue
+        best = closeness.index(max(closeness))
+        result[best] = replace(result[best], paragraphs=[*result[best].paragraphs, paragraph])
+    return [*result, Section("", strays)] if strays else result
