@@ -18,7 +18,8 @@ _FEW = 5
 _SMALL = 256
 """A collection of up to this many passages is embedded whole by its first search."""
 _MEDIUM = 3000
-"""Up to this many, a search that finds next to nothing by keyword embeds `_SMALL` more."""
+"""Up to this many, a search that finds next to nothing by keyword embeds `_FURTHER` more."""
+_FURTHER = 128
 
 
 def search(
@@ -34,6 +35,8 @@ def search(
         for n in islice(_others(files, chosen, by_meaning), _allowance(files, len(chosen), k)):
             chosen[n] = catalog.passage(db, n)
         missing = {n: passage for n, passage in chosen.items() if n not in by_meaning}
+        if len(missing) > candidates(k):
+            notify(Progress(f"Embedding {len(missing)} passages, once"))
         fresh = _embed(db, embedder, missing, len(vectors.pack(wanted)))
         by_meaning.update(zip(fresh, vectors.similarities(fresh.values(), wanted), strict=True))
         scores = fuse(by_words, by_meaning)
@@ -73,7 +76,9 @@ def _distinct(
 def _allowance(files: Mapping[int, int], matches: int, k: int) -> int:
     """How many passages to embed beyond the best keyword matches."""
     total = sum(files.values())
-    return _SMALL if total <= _SMALL or (total <= _MEDIUM and matches < min(k, _FEW)) else 0
+    if total <= _SMALL:
+        return total
+    return _FURTHER if total <= _MEDIUM and matches < min(k, _FEW) else 0
 
 
 def _others(files: Mapping[int, int], *taken: Mapping[int, object]) -> Iterator[int]:

@@ -82,6 +82,15 @@ def test_a_large_collection_is_never_embedded_whole(open_index, docs):
     assert names(index.search("automobile", [docs], 1)) == ["b.txt"]
 
 
+def test_searches_that_match_no_word_work_through_a_medium_collection(open_index, docs):
+    index = open_index(embedder := WordEmbedder())
+    index.update([write(docs, {"a.md": f"{many(300)}\n\n# Last\n\nThe car is red."})])
+    index.search("automobile", [docs], 1)
+    assert len(embedder.seen) < 150
+    index.search("automobile", [docs], 1)
+    assert index.search("automobile", [docs], 1)[0].passage.text == "The car is red."
+
+
 def test_vectors_outlive_the_process_an_edit_and_a_move(open_index, docs):
     first = open_index()
     first.update([write(docs, {"a.md": many(5)})])
