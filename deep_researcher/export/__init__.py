@@ -1,0 +1,37 @@
+"""A finished run as a page, a PDF, a Word document or a bibliography."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from deep_researcher.export.formats import FORMATS, format_named
+
+if TYPE_CHECKING:
+    from deep_researcher.report.record import Report
+    from deep_researcher.researcher.steps import Step
+
+__all__ = ["FORMATS", "export", "render"]
+
+
+def render(report: Report, steps: Sequence[Step], format: str) -> bytes:
+    from deep_researcher.export.compose import build_view
+
+    chosen = format_named(format)
+    view = build_view(report, steps)
+    data: bytes = chosen.load().render(view)
+    return data
+
+
+def export(
+    report: Report, steps: Sequence[Step], format: str, out: str | os.PathLike[str] | None = None
+) -> Path:
+    """Writes to `out`, or else beside the Markdown report, and gives the path."""
+    from deep_researcher.export.files import destination, write
+
+    data = render(report, steps, format)
+    path = destination(report, format_named(format), out)
+    write(path, data)
+    return path

@@ -1,0 +1,76 @@
+"""Numbers quotes in reading order, and finds the text around each."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from deep_researcher.evidence import Citation, Passage, Sentence
+from deep_researcher.export.view import Claim, Note, Source, Span
+from deep_researcher.export.wording import address, clean, line, spans
+from deep_researcher.state import SourceRef
+from deep_researcher.text.sentences import is_finished
+
+_AROUND = 240
+_PART_OF_A_WORD = 30
+
+
+class Notes:
+    def __init__(self, passages: Sequence[Passage], refs: Sequence[SourceRef]) -> None:
+        self._passages = {passage.id: passage for passage in passages}
+        self._refs = {p.source: SourceRef(p.source, p.title, p.fetched) for p in passages}
+        self._refs |= {ref.source: ref for ref in refs}
+        self._titles = Counter(line(ref.title) for ref in self._refs.values())
+        self._names = Counter(_last_part(source) for source in self._refs)
+        self.numbered: dict[Citation, Note] = {}
+
+    def claim(self, sentence: Sentence) -> Claim:
+        shown = spans(sentence.text)
+        if quoted := sentence.kind == "quote":
+            shown = [Span("“"), *shown, Span("”" if is_finished(sentence.text) else "”.")]
+        return Claim(shown, [self.note(c) for c in dict.fromkeys(sentence.citations)], quoted)
+
+    def note(self, citation: Citation, *, code: bool = False) -> Note:
+        if citation not in self.numbered:
+            passage = self._passages.get(citation.passage)
+            code = code or (passage is not None and passage.kind == "code")
+            before, after = _around(passage.text if passage else "", citation.quote)
+            flow = clean if code else _flowed
+            self.numbered[citation] = Note(
+                number=len(self.numbered) + 1,
+                source=self._source(citation.source),
+                place=line(citation.locator),
+                quote=flow(citation.quote),
+                before=flow(before),
+                after=flow(after),
+                code=code,
+                citation=citation,
+            )
+        return self.numbered[citation]
+
+    def _source(self, source: str) -> Source:
+        ref = self._refs.get(source, SourceRef(source))
+        title, name = line(ref.title), _last_part(source)
+        if title and self._titles[title] == 1:
+            label = title
+        else:
+            label = name if name and self._names[name] <= 1 else address(source)
+        return Source(address(source), title, label, line(ref.fetched), source)
+
+
+def _last_part(source: str) -> str:
+    return line(re.split(r"[/\\]", source.rstrip("/"))[-1])
+
+
+def _flowed(text: str) -> str:
+    return re.sub(r"\s+", " ", clean(text))
+
+
+def _around(text: str, quote: str) -> tuple[str, str]:
+    if not quote or quote not in text:
+        return "", ""
+    before, _, after = text.partition(quote)
+    if len(before) > _AROUND:
+        before = "… " + re.sub(rf"\A\S{{0,{_PART_OF_A_WORD}}}\s", "", before[-_AROUND:])
+    if len(after) > _AROUND:
+        after = re.sub(rf"\s\S{{0,{_PART_OF_A_WORD}}}\Z", "", after[:_AROUND]) + " …"
+    return before, after

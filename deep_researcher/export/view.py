@@ -1,0 +1,135 @@
+"""A report as every format shows it. All text here is plain, and safe to put in XML."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from deep_researcher.evidence import Citation
+
+
+@dataclass(frozen=True)
+class Source:
+    address: str
+    """A URL, or a path, relative to the working folder where it lies inside it."""
+    title: str
+    """Empty when the source has none."""
+    label: str
+    """A short name that no other source in the report has."""
+    fetched: str
+    original: str
+    """As the run stored it."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """A footnote: one quote, with the text around it."""
+
+    number: int
+    source: Source
+    place: str
+    quote: str
+    before: str
+    after: str
+    code: bool
+    citation: Citation
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    style: Literal["plain", "code", "strong", "struck"] = "plain"
+    kind: Literal["span"] = "span"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A cited sentence. The spans of a quotation include its quotation marks."""
+
+    spans: list[Span]
+    notes: list[Note]
+    quoted: bool = False
+    kind: Literal["claim"] = "claim"
+
+
+Inline = Span | Claim
+
+
+@dataclass(frozen=True)
+class Prose:
+    content: list[Inline]
+    kind: Literal["prose"] = "prose"
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    kind: Literal["notice"] = "notice"
+
+
+@dataclass(frozen=True)
+class Item:
+    content: list[Inline]
+    details: list[str] = field(default_factory=list)
+    """A list within the item."""
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: list[Item]
+    kind: Literal["bullets"] = "bullets"
+
+
+@dataclass(frozen=True)
+class Listing:
+    caption: Claim
+    code: str
+    kind: Literal["listing"] = "listing"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    rows: list[tuple[Claim, Claim]]
+    heads: tuple[str, str] = ("One source says", "Another says")
+    kind: Literal["comparison"] = "comparison"
+
+
+Block = Prose | Notice | Bullets | Listing | Comparison
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: list[Span]
+    anchor: str
+    blocks: list[Block]
+    cites: list[Source] = field(default_factory=list)
+    """One entry for each citation in it."""
+
+    @property
+    def heading(self) -> str:
+        return "".join(span.text for span in self.title)
+
+
+@dataclass(frozen=True)
+class Search:
+    loop: int
+    question: str
+    kept: int
+    """How many passages it gave the run."""
+    failed: bool
+
+
+@dataclass(frozen=True)
+class View:
+    run_id: str
+    title: str
+    byline: str
+    language: str
+    """An ISO 639-1 code, or empty when the text does not tell."""
+    chapters: list[Chapter]
+    """From the summary to "About this report". Each format lays out the sources in its own way."""
+    notes: list[Note]
+    sources: list[Source]
+    """Those that are cited, in the order of their first note."""
+    searches: list[Search]
+
+    def notes_of(self, source: Source) -> list[Note]:
+        return [note for note in self.notes if note.source == source]
