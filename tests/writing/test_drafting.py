@@ -1,0 +1,120 @@
+"""What becomes of a model's draft, with the real checker."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deep_researcher.evidence import Passage
+from deep_researcher.journal import Journal
+from deep_researcher.models.encoders import Encoders
+from deep_researcher.prompting.assistant import Assistant, estimate_tokens
+from deep_researcher.prompting.templates import Templates
+from deep_researcher.protocols import ChatReply
+from deep_researcher.settings import Settings
+from deep_researcher.text.sentences import is_finished
+from deep_researcher.verify.checker import Checker
+from deep_researcher.writing.cleaning import drafted_sentences
+from deep_researcher.writing.drafting import Drafter
+from deep_researcher.writing.facts import facts_of
+from deep_researcher.writing.flow import mend
+from deep_researcher.writing.repetition import Said
+from deep_researcher.writing.selection import Brief
+
+OPENED = "The canal was opened to traffic in May 1887 by Queen Adela."
+SUED = "Tomas Brandt sued the Dremm Harbour Company in 1890."
+WON = "He did not win the case before the high court."
+GOOD = "Queen Adela opened the canal to traffic in May 1887."
+PASSAGE = Passage("canal.md", "line 1", f"{OPENED} {SUED} {WON}", "The canal")
+
+
+class Scripted:
+    name, slots = "scripted", 1
+
+    def __init__(self, replies, context_tokens):
+        self.replies, self.context_tokens, self.requests = list(replies), context_tokens, []
+
+    def complete(self, request):
+        self.requests.append(request)
+        return ChatReply(self.replies[min(len(self.requests), len(self.replies)) - 1])
+
+
+@pytest.fixture(scope="module")
+def checker():
+    return Checker(Encoders(Settings()).entailer)
+
+
+@pytest.fixture
+def write(checker):
+    def write(*replies, passage=PASSAGE, context=4096):
+        write.model, write.journal = Scripted(replies, context), Journal()
+        drafter = Drafter(
+            Assistant(write.model, Templates(), write.journal), checker, write.journal
+        )
+        facts = list(facts_of(passage))
+        sentences = mend(drafter.write([Brief(facts)])[0], facts, Said(), write.journal)
+        write.tally = drafter.tally
+        return [(sentence.kind, sentence.text) for sentence in sentences]
+
+    return write
+
+
+def test_a_paraphrase_is_prose_and_a_copy_is_a_quotation(write):
+    assert write(f"{GOOD} {SUED}") == [("written", GOOD), ("quote", SUED)]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "source"),
+    [
+        ("Tomas Brandt sued the Dremm Harbour Company in 1891.", [SUED]),
+        ("The Dremm Harbour Company sued Tomas Brandt in 1890.", [SUED]),
+        ("He did win the case before the high court.", [SUED, WON]),
+        ("Martians painted every gate purple.", []),
+    ],
+)
+def test_a_false_sentence_gives_way_to_its_source(write, wrong, source):
+    assert write(f"{GOOD} {wrong}", wrong) == [("written", GOOD), *(("quote", s) for s in source)]
+    assert (write.tally.drafted, write.tally.failed, write.tally.repaired) == (2, 1, 0)
+
+
+def test_a_failed_sentence_gets_one_repair(write):
+    assert write(GOOD.replace("1887", "1878"), GOOD) == [("written", GOOD)]
+    assert (len(write.model.requests), write.tally.repaired) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"# Canal\n\nHere is the text:\n{GOOD[:-1]} [7].\n\nReferences\n1. Smith wrote a book.",
+        f"{GOOD[:-1]} (https://example.org/canal).",
+        f"{GOOD} " * 30 + "Queen Adela opened",
+        f"- {GOOD}\n- Tomas Brandt sued the",
+    ],
+)
+def test_only_whole_sentences_are_taken_and_each_once(write, reply):
+    assert write(reply) == [("written", GOOD)]
+
+
+def test_an_empty_reply_is_reported_and_the_source_is_quoted(write):
+    assert write("") == [("quote", OPENED), ("quote", SUED), ("quote", WON)]
+    assert "no whole sentence" in write.journal.warnings[0]
+
+
+def test_the_opening_fact_is_never_lost(write):
+    assert write(SUED) == [("quote", OPENED), ("quote", SUED)]
+
+
+def test_a_prompt_is_fitted_to_the_context(write):
+    text = "".join(
+        f"运河第{n}号船闸建于十九世纪末期并且至今仍然在正常使用之中。" for n in range(30)
+    )
+    write("", passage=Passage("a.md", "line 1", text), context=1024)
+    [request] = write.model.requests
+    size = sum(estimate_tokens(message.content) for message in request.messages)
+    assert 200 < size <= 1024 - request.max_tokens
+
+
+@given(st.lists(st.sampled_from([GOOD, "# H", "\n", "\n\n", "[7]", " ", "- ", "word", "."])))
+def test_cleaning_leaves_no_marker_or_fragment(pieces):
+    for sentence in drafted_sentences("".join(pieces), ""):
+        assert is_finished(sentence)
+        assert " [7]" not in sentence
