@@ -1,0 +1,92 @@
+// Lays out the view (view.py), which arrives as JSON. A string is never read as markup.
+#let view = json(bytes(sys.inputs.report))
+#let maker = sys.inputs.maker
+#let (accent, soft, rule, wash) = ("#17607d", "#5c636b", "#d8d5cc", "#f5f3ed").map(rgb)
+#let language = if view.language == "" { "en" } else { view.language }
+
+#set document(title: view.title, author: maker, description: maker + " run " + view.run_id)
+#set page(paper: "a4", margin: (x: 2.9cm, y: 2.5cm), footer: context align(
+  center, text(9pt, fill: soft, counter(page).display()),
+))
+#set text(font: "Libertinus Serif", size: 11.5pt, lang: language, hyphenate: false)
+#set par(leading: 0.62em, spacing: 1.05em)
+#set list(indent: 0.3em, spacing: 0.8em, marker: text(fill: soft)[•])
+#show heading: set block(above: 1.7em, below: 0.85em)
+#show heading: set text(14.5pt)
+#show raw: set text(8.8pt)
+// A long address or hash may break anywhere, or it would run off the page.
+#show regex("[!-~]{55,}"): it => it.text.clusters().map(box).join()
+
+#let span(s) = (plain: it => it, code: raw, strong: strong, struck: strike).at(s.style)(s.text)
+#let anchor(note) = label("note-" + str(note.number))
+#let marker(note) = link(anchor(note), str(note.number))
+#let claim(c) = {
+  c.spans.map(span).join()
+  if c.notes != () { super(typographic: false, text(fill: accent, c.notes.map(marker).join(","))) }
+}
+#let inline(parts) = parts.map(p => if p.kind == "claim" { claim(p) } else { span(p) }).join()
+#let notice(words) = block(
+  width: 100%, fill: wash, stroke: (left: 2pt + rgb("#a8650a")), inset: 8pt, emph(words),
+)
+#let item(it) = {
+  inline(it.content)
+  if it.details != () { list(spacing: 0.62em, ..it.details) }
+}
+#let side(c) = [#claim(c) \ #text(9pt, fill: soft, c.notes.first().source.label)]
+#let blocks = (
+  prose: b => par(inline(b.content)),
+  notice: b => notice(b.text),
+  bullets: b => list(..b.items.map(item)),
+  listing: b => {
+    block(sticky: true, below: 0.6em, claim(b.caption))
+    block(width: 100%, fill: wash, inset: 8pt, radius: 3pt, raw(b.code, block: true))
+  },
+  comparison: b => table(
+    columns: (1fr, 1fr),
+    inset: 8pt,
+    stroke: (x, y) => (bottom: 0.5pt + rule, left: if x > 0 { 0.5pt + rule }),
+    table.header(..b.heads.map(strong)),
+    ..b.rows.flatten().map(side),
+  ),
+)
+
+#text(9pt, fill: accent, tracking: 0.1em)[RESEARCH REPORT]
+#block(above: 1em, below: 1.1em, {
+  set par(leading: 0.4em)
+  text(if view.title.clusters().len() > 80 { 17pt } else { 26pt }, weight: "bold", view.title)
+})
+#text(10pt, fill: soft, view.byline)
+#line(length: 100%, stroke: 0.5pt + rule)
+#if json(bytes(sys.inputs.spelt-out)) {
+  notice(
+    "Characters that no installed font has are given by their code, as in [U+…]. "
+      + "The HTML and DOCX exports keep them.",
+  )
+}
+#{
+  set text(10.5pt)
+  outline(title: "Contents")
+}
+
+#for chapter in view.chapters {
+  heading(inline(chapter.title))
+  set text(10pt) if chapter.anchor == "about-this-report"
+  for b in chapter.blocks { blocks.at(b.kind)(b) }
+}
+
+= Sources
+#set text(9.5pt)
+#for note in view.notes {
+  let source = note.source
+  let name = if source.title == "" { source.label } else { source.title }
+  let fetched = if source.fetched != "" { "fetched " + source.fetched }
+  let place = (source.address, note.place, fetched).filter(part => part not in (none, "", name))
+  block(below: 1em, breakable: note.quote.len() > 600, grid(
+    columns: (2.2em, 1fr),
+    [#text(fill: accent, str(note.number) + ".")#anchor(note)],
+    [
+      #strong(name) #h(0.3em) #text(fill: soft, place.join(" · ")) \
+      #if note.code { raw(note.quote) } else { "“" + note.quote + "”" }
+    ],
+  ))
+}

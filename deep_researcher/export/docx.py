@@ -1,0 +1,121 @@
+"""The report as a Word document, in named styles that a reader can change."""
+
+import io
+import zipfile
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import docx
+from docx.document import Document
+from docx.text.paragraph import Paragraph
+
+from deep_researcher.export.docx_parts import Footnotes, bookmark, link_to, set_styles
+from deep_researcher.export.formats import MAKER
+from deep_researcher.export.view import (
+    Block,
+    Bullets,
+    Claim,
+    Comparison,
+    Inline,
+    Listing,
+    Notice,
+    Prose,
+    Span,
+    View,
+)
+
+_STYLES = {"code": "Code", "strong": "Strong", "struck": "Withdrawn"}
+
+
+def render(view: View) -> bytes:
+    document = docx.Document()
+    set_styles(document, view.language)
+    _describe(document, view)
+    _Body(document).write(view)
+    buffer = io.BytesIO()
+    document.save(buffer)
+    return buffer.getvalue()
+
+
+def is_export_of(data: bytes, run_id: str) -> bool:
+    """One that was saved in a word processor since is the user's work, and does not count."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            properties = archive.read("docProps/core.xml")
+    except (zipfile.BadZipFile, KeyError):
+        return False
+    marks = (f">{MAKER} run {run_id}<", f"lastModifiedBy>{MAKER}<", "revision>1<")
+    return all(mark.encode() in properties for mark in marks)
+
+
+def _describe(document: Document, view: View) -> None:
+    properties = document.core_properties
+    properties.title = view.title
+    properties.author = properties.last_modified_by = MAKER
+    properties.comments = f"{MAKER} run {view.run_id}"
+    properties.created = properties.modified = datetime.now(UTC)
+    properties.revision = 1
+
+
+class _Body:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.footnotes = Footnotes(document)
+
+    def write(self, view: View) -> None:
+        add = self.document.add_paragraph
+        add(view.title, "Title")
+        add(view.byline, "Subtitle")
+        add("Contents", "TOC Heading")
+        for index, heading in enumerate([*(c.heading for c in view.chapters), "Sources"]):
+            link_to(add(style="Contents Entry"), f"_Chapter{index}", heading)
+        for index, chapter in enumerate(view.chapters):
+            self._heading(index, chapter.title)
+            for block in chapter.blocks:
+                self._block(block)
+        self._heading(len(view.chapters), [Span("Sources")])
+        for source in view.sources:
+            entry = add(style="List Bullet")
+            entry.add_run(source.title or source.label, "Strong")
+            fetched = f"; fetched {source.fetched}" if source.fetched else ""
+            notes = view.notes_of(source)
+            entry.add_run(f" ({source.address}{fetched}), {'notes' if notes[1:] else 'note'} ")
+            self.footnotes.mention(entry, notes)
+        self.footnotes.save()
+
+    def _heading(self, index: int, title: Sequence[Span]) -> None:
+        heading = self._fill(self.document.add_paragraph(style="Heading 1"), title)
+        bookmark(heading.runs, f"_Chapter{index}", index)
+
+    def _block(self, block: Block) -> None:
+        add = self.document.add_paragraph
+        match block:
+            case Prose(content):
+                self._fill(add(), content)
+            case Notice(text):
+                add(text, "Notice")
+            case Bullets(items):
+                for item in items:
+                    self._fill(add(style="List Bullet"), item.content)
+                    for detail in item.details:
+                        add(detail, "List Bullet 2")
+            case Listing(caption, code):
+                self._fill(add(), [caption]).paragraph_format.keep_with_next = True
+                add(code, "Listing")
+            case Comparison(rows, heads):
+                table = self.document.add_table(1, 2, "Table Grid")
+                for cell, head in zip(table.rows[0].cells, heads, strict=True):
+                    cell.paragraphs[0].add_run(head, "Strong")
+                    cell.paragraphs[0].paragraph_format.keep_with_next = True
+                for row in rows:
+                    for cell, side in zip(table.add_row().cells, row, strict=True):  # type: ignore[no-untyped-call]
+                        self._fill(cell.paragraphs[0], [side])
+
+    def _fill(self, paragraph: Paragraph, content: Sequence[Inline]) -> Paragraph:
+        for part in content:
+            if isinstance(part, Claim):
+                self._fill(paragraph, part.spans)
+                self.footnotes.cite(paragraph, part.notes)
+            else:
+                paragraph.add_run(part.text, _STYLES.get(part.style))
+        return paragraph
