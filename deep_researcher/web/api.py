@@ -1,0 +1,139 @@
+"""The public JSON routes."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Request
+from starlette.responses import Response
+
+from deep_researcher.export import FORMATS, render
+from deep_researcher.report.files import default_name
+from deep_researcher.web import schemas
+from deep_researcher.web.cited import cited_file
+from deep_researcher.web.desk import Desk
+
+
+async def _desk(request: Request) -> Desk:
+    desk: Desk = request.app.state.desk
+    return desk
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]
+Format = Literal["markdown", "html", "pdf", "docx", "bibtex"]
+_BYTES: dict[str, Any] = {"content": {"application/octet-stream": {}}}
+
+router = APIRouter(
+    prefix="/api",
+    responses={"4XX": {"model": schemas.Problem}, "5XX": {"model": schemas.Problem}},
+    generate_unique_id_function=lambda route: route.name,
+)
+
+
+@router.get("/defaults")
+def get_defaults(desk: TheDesk) -> schemas.Defaults:
+    """What a new run gets when its request leaves a value out."""
+    return desk.defaults()
+
+
+@router.post("/uploads", status_code=201, openapi_extra={"requestBody": _BYTES})
+async def upload_file(
+    desk: TheDesk,
+    request: Request,
+    name: str,
+    upload: Annotated[str | None, Query(pattern=schemas.UPLOAD_ID)] = None,
+) -> schemas.Upload:
+    """The body is one file. Give the first reply's `upload` with the other files, and the run."""
+    return await desk.uploads.add(upload, name, request.stream())
+
+
+@router.get("/runs")
+def list_runs(desk: TheDesk) -> list[schemas.RunSummary]:
+    """Newest first, with those of the command line."""
+    infos = desk.reader.runs()
+    return [schemas.RunSummary(**{**vars(info), "parent": info.parent or None}) for info in infos]
+
+
+@router.post("/runs", status_code=202)
+def start_run(desk: TheDesk, request: schemas.Start) -> schemas.Job:
+    return desk.start(request)
+
+
+@router.get("/runs/{run}")
+def get_run(desk: TheDesk, run: str) -> schemas.Run:
+    return schemas.Run.model_validate(desk.report(run).to_dict())
+
+
+@router.delete("/runs/{run}", status_code=204)
+def delete_run(desk: TheDesk, run: str) -> None:
+    """Removes the run, its follow-ups and its uploads. Its Markdown file stays."""
+    desk.delete(run)
+
+
+@router.get("/runs/{run}/steps")
+def list_steps(desk: TheDesk, run: str) -> list[schemas.Snapshot]:
+    return [schemas.Snapshot.model_validate(step.to_dict()) for step in desk.steps(run)]
+
+
+@router.post("/runs/{run}/resume", status_code=202)
+def resume_run(desk: TheDesk, run: str, request: schemas.Resume | None = None) -> schemas.Job:
+    """Goes on with a stopped run, or gives a paused one its decision."""
+    return desk.resume(run, request or schemas.Resume())
+
+
+@router.post("/runs/{run}/fork", status_code=202)
+def fork_run(desk: TheDesk, run: str, request: schemas.Fork) -> schemas.Job:
+    return desk.fork(run, request)
+
+
+@router.post("/runs/{run}/refresh", status_code=202)
+def refresh_run(desk: TheDesk, run: str) -> schemas.Job:
+    return desk.refresh(run)
+
+
+@router.post("/runs/{run}/ask", status_code=202)
+def ask_run(desk: TheDesk, run: str, request: schemas.Ask) -> schemas.Job:
+    """The job holds the answer when it is done."""
+    return desk.ask(run, request)
+
+
+@router.get("/runs/{run}/export", response_class=Response, responses={200: _BYTES})
+def export_run(desk: TheDesk, run: str, format: Format) -> Response:
+    report = desk.finished(run)
+    name = default_name(report.topic, report.run_id)
+    if format == "markdown":
+        data, media_type = report.markdown.encode(), "text/markdown"
+    else:
+        data = render(report, desk.steps(report.run_id), format)
+        name = name.removesuffix(".md") + FORMATS[format].suffix
+        media_type = FORMATS[format].media_type
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(data, headers=headers, media_type=media_type)
+
+
+@router.get("/runs/{run}/source", response_class=Response, responses={200: _BYTES})
+def get_source(desk: TheDesk, run: str, source: str) -> Response:
+    """A file that the run cites: a PDF as it is, text and markup as plain text, or a download."""
+    return cited_file(source, desk.cited(run))
+
+
+@router.get("/jobs")
+def list_jobs(desk: TheDesk, run: str | None = None) -> list[schemas.Job]:
+    """Oldest first: the queue, or every job of the run with this whole id."""
+    return [job for job in desk.queue.all() if (job.run == run if run else job.active)]
+
+
+@router.get("/jobs/{job}")
+def get_job(desk: TheDesk, job: str, after: Annotated[int, Query(ge=0)] = 0) -> schemas.JobProgress:
+    """Poll it, with `after` as the number of events that you have."""
+    entry, feed = desk.queue.get(job), desk.worker.feed(job)
+    return schemas.JobProgress(
+        **dict(entry),
+        feed=feed.id if feed else "",
+        events=feed.events[after:] if feed else [],
+        activity=feed.activity if feed and entry.active else None,
+    )
+
+
+@router.post("/jobs/{job}/cancel", status_code=202)
+def cancel_job(desk: TheDesk, job: str) -> schemas.Job:
+    """Finished steps are kept, so the run can be resumed."""
+    return desk.worker.cancel(job)

@@ -1,0 +1,144 @@
+// One run: its heading, its actions and its tabs.
+
+import { get, go, isActive, jobLink, poll, post, request, runLink } from "./api.js";
+import { askTab } from "./ask.js";
+import { attempt, duration, empty, h, problem } from "./dom.js";
+import { feedView, liveView } from "./live.js";
+import { reportTab } from "./report.js";
+import { reviewTab } from "./review.js";
+import { stepsTab } from "./steps.js";
+import { modelName, statusOf } from "./words.js";
+
+const FORMATS = { markdown: "Markdown", html: "Web page", pdf: "PDF", docx: "Word", bibtex: "BibTeX" };
+
+export async function runView(page, id, tab = "", step = "") {
+  const { show, signal } = page;
+  const run = await load(id, signal);
+  const { record, job } = run;
+  const frame = (...body) => show(record.topic, heading(run), tabs(run, tab), body);
+  if (tab === "steps") return frame(await stepsTab(run, Number(step), signal));
+  if (tab === "ask") return frame(askTab(run, signal));
+  if (run.status !== "running" && run.status !== "queued") return frame(resting(run));
+  if (job) {
+    const live = liveView(job);
+    frame(live.node);
+    await live.follow(signal);
+  } else {
+    frame(h("p.notice", {}, "Another program is working on this run. Its report will appear here."), history(run));
+    await poll(signal, 2000, async () => (await summaryOf(record.run, signal))?.status !== "running");
+  }
+  dispatchEvent(new Event("runs-changed"));
+  return runView(page, record.run);
+}
+
+const summaryOf = async (id, signal) => (await get("/api/runs", signal)).find((info) => info.run === id);
+
+// The jobs are read before the record, so that a run which ends in between is not shown as stopped.
+async function load(id, signal) {
+  const jobs = await get(`/api/jobs?run=${id}`, signal);
+  const info = await summaryOf(id, signal);
+  const data = await get(`/page/runs/${id}`, signal);
+  if (!info && data.record.run !== id) return load(data.record.run, signal);
+  const work = jobs.filter((job) => job.kind !== "ask");
+  const job = work.find(isActive);
+  const status = job?.status ?? info?.status ?? data.record.status;
+  return { ...data, id, jobs, job, status, parent: info?.parent, kind: info?.kind, error: work.at(-1)?.error };
+}
+
+function heading(run) {
+  const { record, view, job, parent } = run;
+  const alert = problem();
+  const facts = [view?.byline, modelName(record.model), view && duration(record.usage.seconds)];
+  const origin = run.kind === "fork" ? "Forked from another run" : "Refresh of an earlier run";
+  const refresh = attempt(alert, async () => go(jobLink(await post(`/api/runs/${run.id}/refresh`))));
+  const remove = attempt(alert, async () => {
+    if (!confirm("Delete this run with its follow-ups and uploaded files? Its Markdown file stays.")) return;
+    await request(`/api/runs/${run.id}`, { method: "DELETE" });
+    go("#/");
+  });
+  return [
+    h("header.head", {},
+      h("div", {},
+        h(record.topic.length > 120 ? "h1.long" : "h1", { dir: "auto" }, record.topic),
+        h("p.meta", {},
+          !job && statusOf(run.status),
+          facts.filter(Boolean).join(" · "),
+          parent && h("a", { href: runLink(parent) }, origin))),
+      h("div.actions", {},
+        view && exportMenu(run, alert),
+        view && h("button", { onclick: refresh, title: "Read the sources again and update what changed" }, "Refresh"),
+        !job && h("button.quiet", { onclick: remove }, "Delete"))),
+    alert,
+  ];
+}
+
+function exportMenu(run, alert) {
+  const download = (format) => attempt(alert, async () => {
+    const response = await request(`/api/runs/${run.id}/export?format=${format}`).finally(close);
+    const name = /filename="(.+)"/.exec(response.headers.get("Content-Disposition"))[1];
+    const href = URL.createObjectURL(new Blob([await response.blob()], { type: "application/octet-stream" }));
+    h("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  });
+  const opener = h("summary.button", {}, "Export");
+  const menu = h("details.menu", {
+    onkeydown: (event) => event.key === "Escape" && close(),
+    onfocusout: ({ relatedTarget }) => relatedTarget && !menu.contains(relatedTarget) && (menu.open = false),
+  }, opener, h("div.card", {},
+    Object.entries(FORMATS).map(([format, name]) => h("button.quiet", { onclick: download(format) }, name))));
+  function close() {
+    menu.open = false;
+    opener.focus();
+  }
+  return menu;
+}
+
+function tabs({ id, view, record, job }, current) {
+  const first = view ? "Report" : record.pause && !job ? "Review" : "Progress";
+  const names = { "": first, steps: "Steps", ask: "Follow-ups" };
+  return h("nav.tabs", { "aria-label": "This run" },
+    Object.entries(names).map(([tab, name]) =>
+      h("a", { href: tab ? runLink(id, tab) : runLink(id), "aria-current": tab === current && "page" }, name)));
+}
+
+function resting(run) {
+  const { record, view, error } = run;
+  const unfinished = run.status === "failed" || run.status === "interrupted";
+  if (unfinished && !record.pause) return [stopped(run), history(run)];
+  if (view) return reportTab(run);
+  if (record.pause) return [problem(error), reviewTab(run)];
+  const anew = h("p.actions", {},
+    h("a.button.primary", { href: "#/" }, "New research"),
+    h("a.button", { href: runLink(run.id, "steps") }, "Fork from a step"));
+  if (record.status === "rejected") {
+    return empty("This run was rejected", "It ended at its review, so there is no report.", anew);
+  }
+  return empty("The sources have nothing on this",
+    "No report was written. Try the words that your documents use, add more of them, or turn the web on.",
+    listed("Searched for", record.queries),
+    listed("Could not be read", record.skipped.map(({ source, reason }) => `${source}: ${reason}`)),
+    listed("Warnings", record.warnings),
+    anew);
+}
+
+function stopped({ id, error }) {
+  const alert = problem(error);
+  const onclick = attempt(alert, async () => go(jobLink(await post(`/api/runs/${id}/resume`))));
+  const advice = `${error ? "Fix the cause below, then resume. " : ""}Its finished steps are kept.`;
+  return [
+    h("div.card.banner", {},
+      h("span.now", {}, h("strong", {}, "This run stopped early."), h("span.hint", {}, advice)),
+      h("button.primary", { onclick }, "Resume")),
+    alert,
+  ];
+}
+
+function history({ events }) {
+  const feed = feedView("Nothing has been written yet.");
+  feed.add(events);
+  return feed.node;
+}
+
+function listed(title, items) {
+  return items.length > 0 && [h("h3.kicker", {}, title), h("ul", {}, items.map((item) => h("li", {}, item)))];
+}
