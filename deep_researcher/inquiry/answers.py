@@ -3,19 +3,21 @@
 import re
 
 from deep_researcher.evidence import Passage
+from deep_researcher.inquiry.clauses import inner_clause
 from deep_researcher.inquiry.judge import best_span, coverage
-from deep_researcher.inquiry.names import names, roots, share
+from deep_researcher.inquiry.names import names, roots, share, years
 from deep_researcher.inquiry.questions import is_broad, is_english, is_yes_or_no
 from deep_researcher.text.sentences import split_sentences
 from deep_researcher.text.words import one_line
 from deep_researcher.workbench import Workbench
 
 _LONGEST = 200
+_IDENTIFIER = re.compile(r"[^\W_]+(?:_[^\W_]+)+")
 _GENERAL = frozenset(
     roots(
         "cause effect affect impact consequence result happen lead led role work main major reason "
         "history significance important mean use used get make made need way kind type change "
-        "differ difference my me best good"
+        "differ difference name call my me best good"
     )
 )
 
@@ -24,7 +26,7 @@ def answer_in(question: str, passage: Passage, logit: float, bench: Workbench) -
     """The words that answer the question, or nothing. `logit` is the passage's relevance."""
     text = passage.in_context
     covers = coverage(question, text)
-    if logit < -2 or (bench.reranker and covers < 0.3):
+    if logit < -2 or is_about_a_sibling(question, passage) or (bench.reranker and covers < 0.3):
         return ""
     if _needs_no_span(question, passage, bench) and _treats(question, passage, logit):
         best = max(split_sentences(passage.text), key=lambda s: coverage(question, s), default="")
@@ -33,7 +35,28 @@ def answer_in(question: str, passage: Passage, logit: float, bench: Workbench) -
         return ""
     span, margin = best_span(question, passage, bench) or ("", 0.0)
     doubt = 2 * max(0.0, 2 - logit) + 10 * max(0.0, 0.7 - covers)
-    return one_line(span)[:_LONGEST] if margin > doubt and share(span, question) < 1 else ""
+    if margin <= doubt or share(span, question) == 1 or _is_a_step(span, question, passage, bench):
+        return ""
+    return one_line(span)[:_LONGEST]
+
+
+def is_about_a_sibling(question: str, passage: Passage) -> bool:
+    """In a reference, the entry for `max_size` may well mention `min_size`, but gives its own."""
+    asked = set(_IDENTIFIER.findall(question))
+    headed = set(_IDENTIFIER.findall(passage.context))
+    return bool(asked and headed and not asked & headed)
+
+
+def _is_a_step(span: str, question: str, passage: Passage, bench: Workbench) -> bool:
+    """Asked "Who rules the land where Oslo lies?", an answer finder settles for "Norway"."""
+    clause = inner_clause(question, passage)
+    if not clause or not clause.nested:
+        return False
+    left = set(roots(clause.rest)) - set(roots(passage.in_context)) - _GENERAL
+    if len(left) < (1 if re.search(r" (?:where|which|that|who) ", clause.asks) else 2):
+        return False
+    step, _ = best_span(clause.asks, passage, bench) or ("", 0.0)
+    return share(span, step) == 1 or share(step, span) == 1
 
 
 def _needs_no_span(question: str, passage: Passage, bench: Workbench) -> bool:
@@ -43,7 +66,7 @@ def _needs_no_span(question: str, passage: Passage, bench: Workbench) -> bool:
         or not is_english(question)
         or is_broad(question)
         or is_yes_or_no(question)
-        or passage.kind != "prose"
+        or passage.kind == "row"
     )
 
 
@@ -60,7 +83,5 @@ def _treats(question: str, passage: Passage, logit: float) -> bool:
 
 def _strangers(question: str, text: str) -> int:
     """Counts the question's names that the text lacks. A year that it lacks counts twice."""
-    years = set(re.findall(r"\b\d{4}\b", question))
-    other_years = set(re.findall(r"\b\d{4}\b", text))
     missing = sum(share(name, text) == 0 for name in names(question))
-    return missing + 2 * bool(years - other_years)
+    return missing + 2 * bool(years(question) - years(text))

@@ -12,9 +12,8 @@ from deep_researcher.inquiry.names import bare_title, mentions, name_spans, root
 _TOKEN = re.compile(r"\w+(?:[-.]\w+)*")
 _WORD = r"(?!the\b)[\w-]+"
 _LINK = r"(?:of|for|by|behind|(?:in|at|on|from|to|for) which|where|that|which|whom?|whose|with)"
-_BEFORE = re.compile(
-    rf"\b(?:[Tt]he|an?) ((?:{_WORD} ){{1,3}}?(?:{_LINK} (?:{_WORD} ){{0,4}})?)(?:the |an? )?[\"“']?$"
-)
+_HEAD = rf"(?:{_WORD} ){{1,3}}?(?:{_LINK} (?:{_WORD} ){{0,4}})?"
+_BEFORE = re.compile(rf"\b(?:[Tt]he|an?) ({_HEAD})(?:the |an? )?[\"“']?$")
 _NAMES_A_KIND = re.compile(
     r"\b(?:the )?(?:city|town|village|state|film|movie|song|album|book|novel|band|show) (?:of )?$"
 )
@@ -55,7 +54,9 @@ def inner_clause(question: str, passage: Passage, name: str = "") -> Clause | No
         return _around(question, *span)
     if span := _covered_span(question, passage):
         article = re.search(r"\bthe $", question[: span[0]])
-        return Clause(question, article.start() if article else span[0], span[1], bool(article))
+        if article and len(roots(question[slice(*span)])) > 2:
+            return Clause(question, article.start(), span[1], True)
+        return Clause(question, *span, False)
     return None
 
 

@@ -16,10 +16,11 @@ from deep_researcher.inquiry.subjects import grade_subject
 from deep_researcher.state import Kept, Query, SummaryState
 from deep_researcher.workbench import Workbench
 
-_PASSAGE_WORDS = 80
+_PASSAGE_WORDS = 55
+_DEPTH = 24
 _NEAR_MISSES = 12
 """A question's weak passages are held as possible leads until it has this many in all."""
-_HOPELESS = 0.02
+_HOPELESS = 0.012
 
 
 class Findings:
@@ -39,10 +40,13 @@ class Findings:
         wanted = wanted_words(self._bench) // _PASSAGE_WORDS // self._sides
         if subject := subject_of(question):
             is_first = signature(query.text) == signature(shortened(subject))
-            return max(12, wanted if is_first else wanted // 3)
-        if query.lead or not is_broad(question):
+            return max(_DEPTH, min(200, wanted if is_first else wanted // 3))
+        if query.lead:
             return 10
-        return max(10, min(40, wanted // (2 if query.question == question else 4)))
+        is_first = signature(query.text) == signature(shortened(question))
+        if not is_first:
+            return 12
+        return max(_DEPTH, min(60, wanted)) if is_broad(question) else _DEPTH
 
     def suffice_for(self, query: Query) -> bool:
         """Whether the query's question can do without another source."""

@@ -34,7 +34,7 @@ def live_sources(results: Sequence[SearchResult], bench: Workbench) -> list[Sour
 
 
 class Gathering:
-    """One loop's searches. A `preview` is for the plan, and leaves its results to the first loop."""
+    """One loop's searches. A `preview` for the plan leaves its results to the first loop."""
 
     def __init__(self, state: SummaryState, bench: Workbench, *, preview: bool = False) -> None:
         self.findings = Findings(state, bench, quiet=preview)

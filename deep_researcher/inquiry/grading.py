@@ -4,15 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from deep_researcher.evidence import Passage
-from deep_researcher.inquiry.answers import answer_in
+from deep_researcher.inquiry.answers import answer_in, is_about_a_sibling
 from deep_researcher.inquiry.judge import as_score, relevance
-from deep_researcher.inquiry.names import bare_title, mentions, names, roots, share
-from deep_researcher.inquiry.questions import is_broad
+from deep_researcher.inquiry.names import bare_title, labels, mentions, names, roots, share, years
+from deep_researcher.inquiry.questions import is_broad, is_yes_or_no
 from deep_researcher.state import Lead
+from deep_researcher.text.words import word_count
 from deep_researcher.workbench import Workbench
 
 SURE = 0.7
 """The trust from which a lead's answer counts as the question's."""
+GUESS = 0.5
+"""What a lead of less trust finds is followed further, but not written from."""
+_SLIGHT = 12
+_READ_FOR_A_QUESTION = 10
 _READ_FOR_ANSWERS = 3
 _READ_FOR_A_LEAD = 4
 
@@ -29,25 +34,35 @@ def grade_question(
     question: str, passages: Sequence[Passage], bench: Workbench, *, bar: float = -99.0
 ) -> list[Grade]:
     """`bar` is the best relevance that earlier searches reached for this question."""
-    logits = relevance(question, passages, bench)
-    ranked = sorted(zip(passages, logits, strict=True), key=lambda pair: -pair[1])
-    floor = max([bar, *logits]) - (8 if is_broad(question) else 4)
-    titles: set[str] = set()
-    grades = []
+    most = len(passages) * 2 // 3 if is_broad(question) else 0
+    read = worth_reading(question, passages, max(_READ_FOR_A_QUESTION, most))
+    logits = [
+        logit - 5 * is_about_a_sibling(question, passage)
+        for passage, logit in zip(read, relevance(question, read, bench), strict=True)
+    ]
+    ranked = sorted(zip(read, logits, strict=True), key=lambda pair: -pair[1])
+    best = max([bar, *logits])
+    floor = min(best - 8, 0) if is_broad(question) or is_yes_or_no(question) else best - 4
+    introduced = {""}
+    grades = [Grade(p, 0.0, "it ranked too low to be read") for p in passages if p not in read]
     for rank, (passage, logit) in enumerate(ranked):
-        looked = rank < _READ_FOR_ANSWERS and not bench.journal.out_of_time
+        looked = rank < _READ_FOR_ANSWERS and logit >= floor and not bench.journal.out_of_time
         answer = answer_in(question, passage, logit, bench) if looked else ""
+        label = named_label(question, passage)
         merit, reason = logit - 4 * _names_missing(question, passage), "relevant"
         if answer:
             merit, reason = max(logit, 3) + 1, "it answers the question"
-        elif passage.title not in titles and is_named_in(question, passage):
+        elif label not in introduced:
             merit, reason = max(logit + 3, 0), "the question names its subject"
         elif logit < floor:
             merit, reason = min(merit, logit - floor - 2.6), "far less relevant than the best"
         elif merit < -2.5:
             reason = "it does not bear on the question"
-        titles.add(passage.title)
-        grades.append(Grade(passage, as_score(merit), reason, answer))
+        introduced.add(label)
+        # What is refused keeps its order, as it may yet be a lead.
+        grades.append(
+            Grade(passage, max(as_score(merit), as_score(logit + 3) / 10), reason, answer)
+        )
     return grades
 
 
@@ -67,23 +82,35 @@ def grade_lead(lead: Lead, passages: Sequence[Passage], bench: Workbench) -> lis
         answer = answer_in(lead.asks, passage, logit, bench) if looked else ""
         merit = logit + 4 * links[passage.id] + 2 * bool(answer) - rank
         score = as_score(merit) * lead.trust**0.5
+        if lead.trust < GUESS:
+            score = min(score, 0.2 + score / 8)
         grades.append(Grade(passage, score, f"it follows the lead {lead.name}", answer))
     return grades
 
 
-def is_named_in(question: str, passage: Passage) -> bool:
-    """Whether the passage's title is one of the question's names, and not just a part of one."""
-    title = bare_title(passage.title)
+def is_slight(passage: Passage) -> bool:
+    """Code and one-line entries match a query well, but give a writer little."""
+    return passage.kind == "code" or word_count(passage.text) < _SLIGHT
+
+
+def worth_reading(question: str, passages: Sequence[Passage], most: int) -> list[Passage]:
+    """The search's best, and those from further down whose title or heading the question names."""
+    named = [passage for passage in passages if named_label(question, passage)][: most // 2]
+    return list(dict.fromkeys([*named, *passages]))[:most]
+
+
+def named_label(question: str, passage: Passage) -> str:
+    """The passage's title or heading, if that is one of the question's names, not a part of one."""
     found = names(question)
-    return (
-        bool(roots(title))
-        and mentions(question, title)
-        and (any(share(name, passage.title) > 0.6 for name in found) or not found)
-    )
+    for label in reversed(labels(passage)):
+        is_whole = any(share(name, label) > 0.6 for name in found) or not found
+        if is_whole and roots(bare_title(label)) and mentions(question, bare_title(label)):
+            return label
+    return ""
 
 
 def _names_missing(question: str, passage: Passage) -> float:
-    found = names(question)
+    found = [*names(question), *years(question)]
     return 1 - max(share(name, passage.in_context) for name in found) if found else 0.0
 
 

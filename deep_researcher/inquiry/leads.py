@@ -1,13 +1,22 @@
 """The next queries, built by code from what the last ones found."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.clauses import Clause, inner_clause
+from deep_researcher.inquiry.grading import GUESS
 from deep_researcher.inquiry.judge import PUBLISHED, best_span, coverage
-from deep_researcher.inquiry.names import bare_title, mentions, names, roots, share
-from deep_researcher.inquiry.queries import shortened
+from deep_researcher.inquiry.names import (
+    bare_title,
+    labels,
+    mentions,
+    names,
+    roots,
+    share,
+    sure_names,
+)
+from deep_researcher.inquiry.queries import keywords, shortened
 from deep_researcher.state import Kept, Lead, Query
 from deep_researcher.text.markup import plain
 from deep_researcher.text.sentences import split_sentences
@@ -17,6 +26,7 @@ _FOLLOWED = 4
 _READ_CLOSELY = 3
 _NAMES = 4
 _WEAKEST = 0.12
+_LEAST_PROMISE = 0.03
 
 
 def question_leads(question: str, evidence: Sequence[Kept], bench: Workbench) -> list[Query]:
@@ -35,9 +45,11 @@ def question_leads(question: str, evidence: Sequence[Kept], bench: Workbench) ->
             trust *= kept.lead.trust**0.5 if kept.lead else 1
             lead = Lead(bridge, passage.id, clause.replaced_by(bridge), round(trust, 3))
             leads.append((trust * kept.score, lead))
+    best = max((promise for promise, _ in leads), default=0.0)
     return [
-        Query(shortened(lead.asks), f"A passage names {lead.name}.", question, lead)
-        for _, lead in sorted(leads, key=lambda pair: -pair[0])
+        Query(_query(lead), f"A passage names {lead.name}.", question, lead)
+        for promise, lead in sorted(leads, key=lambda pair: -pair[0])
+        if promise >= max(best / 5, _LEAST_PROMISE)
     ]
 
 
@@ -55,19 +67,31 @@ def subject_leads(
     question: str, subject: str, evidence: Sequence[Kept], bench: Workbench
 ) -> list[Query]:
     """The subject together with each name or heading that recurs in what was found on it."""
-    counts: Counter[str] = Counter()
+    homes: defaultdict[str, set[str]] = defaultdict(set)
     for kept in evidence:
-        if kept.score >= PUBLISHED:
-            passage = bench.archive.passage(kept.passage)
-            found = [*names(plain(passage.text)), bare_title(passage.heading)]
-            counts.update(name for name in dict.fromkeys(found) if _is_new(name, subject))
-    # A name of several words is a matter of its own; one word is often just "French" or "US".
-    best = sorted(counts, key=lambda name: -min(counts[name], 4) * min(len(roots(name)), 2))
+        passage = bench.archive.passage(kept.passage)
+        if kept.score >= PUBLISHED and passage.kind == "prose":
+            sentences = split_sentences(plain(passage.text))
+            found = [name for sentence in sentences for name in sure_names(sentence)]
+            for name in [*found, *map(bare_title, labels(passage)[-1:])]:
+                if _is_new(name, subject):
+                    homes[name] |= {passage.source, passage.id}
+    initials = "".join(word[0] for word in roots(subject)).upper()
+
+    def promise(name: str) -> int:
+        # A name of several words is a matter of its own; one word is often just "French" or "US".
+        return 99 if name == initials else min(len(homes[name]), 6) * min(len(roots(name)), 2)
+
     return [
         Query(shortened(f"{subject} {name}"), f"Several passages name {name}.", question)
-        for name in best[:12]
-        if counts[name] > 1
+        for name in sorted(homes, key=promise, reverse=True)[:12]
+        if len(homes[name]) > 2
     ]
+
+
+def _query(lead: Lead) -> str:
+    """A guessed name may make nonsense of the sentence, and reports list their queries."""
+    return keywords(lead.asks) if lead.trust < GUESS else shortened(lead.asks)
 
 
 def _bridges(
@@ -80,6 +104,9 @@ def _bridges(
         chosen = [name for name in names(span) or [span] if _is_new(name, known)]
         for rank, name in enumerate(chosen[:2]):
             trust[name] = (0.95 if margin > 0 else 0.6 if margin > -6 else 0.4) * 0.75**rank
+    if len(roots(clause.rest)) > 2 and share(clause.rest, passage.in_context) >= 0.7:
+        # The whole question is about this passage's subject, so no step leads away from it.
+        return [(name, level) for name, level in trust.items() if level >= GUESS]
     guesses = [name for name in dict.fromkeys(_guesses(clause, passage)) if _is_new(name, known)]
     doubt = (1 if clause.nested else 0.6) * (0.5 if max(trust.values(), default=0) > 0.9 else 1)
     for rank, name in enumerate(guesses[:_NAMES]):
@@ -93,9 +120,7 @@ def _guesses(clause: Clause, passage: Passage) -> Iterator[str]:
     yield bare_title(passage.title)
     sentences = split_sentences(plain(passage.text))
     for sentence in sorted(sentences, key=lambda s: -coverage(clause.asks, s)):
-        # A capital at the start of a sentence may be just that.
-        found = [n for n in names(sentence) if " " in n or not sentence.startswith(n)]
-        yield from sorted(found, key=lambda name: " " not in name)
+        yield from sorted(sure_names(sentence), key=lambda name: " " not in name)
 
 
 def _is_new(name: str, known: str) -> bool:

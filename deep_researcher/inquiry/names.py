@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from deep_researcher.evidence import Passage
 from deep_researcher.text.words import STOP_WORDS, stem, words
 
 _TOKEN = re.compile(r"(?:[^\W\d_]\.){2,}|[A-Z]\.(?= [A-Z])|(?:St|Mt|Dr)\.|\w+(?:[-'’&]\w+)*")
@@ -37,9 +38,22 @@ def names(text: str) -> list[str]:
     return list(dict.fromkeys(text[start:end] for start, end in name_spans(text)))
 
 
+def sure_names(sentence: str) -> list[str]:
+    """Without a lone first word, which may owe its capital to its place."""
+    return [
+        name
+        for name in names(sentence)
+        if not (name.istitle() and name.isalpha() and sentence.startswith(name))
+    ]
+
+
+def years(text: str) -> set[str]:
+    return set(re.findall(r"\b(?:1\d|20)\d\d\b", text))
+
+
 def roots(text: str) -> list[str]:
     """The stems of the content words, in order and without accents."""
-    return [stem(word) for word in words(_unaccented(text)) if word not in STOP_WORDS]
+    return [_root(word) for word in words(_unaccented(text)) if word not in STOP_WORDS]
 
 
 def share(text: str, within: str) -> float:
@@ -55,13 +69,23 @@ def mentions(text: str, name: str) -> bool:
 
 
 def bare_title(title: str) -> str:
-    """ "Mercury" for "Mercury (planet)", "Paris, Texas", "2.1. Mercury" and "Mercury | Site"."""
-    unnumbered = re.sub(r"^(?:Chapter\s)?(?:[A-Z]\.)?\d+(?:\.\d+)*\.\s+", "", title)
+    """Gives Mercury for "Mercury (planet)", "Mercury, Nevada", "2.1. Mercury", "Mercury | Site"."""
+    unnumbered = re.sub(r"^(?:Chapter\s)?(?:[A-Z]\.)?\d{1,3}(?:\.\d+)*\.\s+", "", title)
     return re.split(r" \(|, | [|–—-] ", unnumbered)[0].strip()
 
 
+def labels(passage: Passage) -> list[str]:
+    """The passage's title and each level of its heading, outermost first."""
+    return [label for label in (passage.title, *passage.heading.split(": ")) if label]
+
+
+def _root(word: str) -> str:
+    """The stem of "logging" is "logg", which must match "log"."""
+    return re.sub(r"([bdgmnprt])\1$", r"\1", stem(word))
+
+
 def _phrase(text: str) -> str:
-    return " ".join(map(stem, words(_unaccented(text))))
+    return " ".join(map(_root, words(_unaccented(text))))
 
 
 def _unaccented(text: str) -> str:

@@ -30,7 +30,7 @@ _COMPARISONS = [
     for pattern in (
         r"\b(?:differences?|similarities|comparison|trade-?offs?|choose) between (.+)",
         r"^how (?:do|did|are|were) (.+ and .+?) (?:differ|compare|different|similar|alike)\b",
-        r"^how (?:do|does|did|is|are|was|were) (.+? (?:differ(?:ent)?|compare) (?:from|to|with) .+)",
+        rf"^how (?:{AUXILIARY}) (.+? (?:differ(?:ent)?|compare) (?:from|to|with) .+)",
         r"^(?:compare(?: and contrast)?|comparing|contrast|(?:an? )?comparison of) (.+)",
         r"^(?:which|who|what)\b[^,:]*[,:] (.+ or .+)",
         r"^(?:.*: )?(.+ (?:vs\.?|versus|compared (?:to|with)) .+)",

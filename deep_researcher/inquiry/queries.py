@@ -49,6 +49,10 @@ def rewritten(query: str) -> str:
     return " ".join(word for word in found if word in best)
 
 
+def keywords(text: str) -> str:
+    return shortened(" ".join(_keywords(text)))
+
+
 def signature(query: str) -> frozenset[str]:
     """Equal for queries that differ only in order, case, endings and small words."""
     return frozenset(roots(query) or one_line(query).casefold().split())

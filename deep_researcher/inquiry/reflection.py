@@ -39,7 +39,9 @@ class Gap:
 def find_gaps(state: SummaryState, bench: Workbench) -> list[Gap]:
     missing = unanswered(state, bench)
     gaps = [Gap(question, True) for question in missing]
-    if words_in(state.evidence, bench) < 1.5 * wanted_words(bench):
+    # One search sees a subject from one side, so it has to bring more to be the last.
+    enough = wanted_words(bench) * (1.5 if state.research_loop_count < 2 else 1)
+    if words_in(state.evidence, bench) < enough:
         asked = (question.text for question in to_answer(state) if question.text not in missing)
         gaps += [Gap(text, False) for text in asked if subject_of(text) or is_broad(text)]
     return gaps
@@ -65,11 +67,11 @@ def reason_to_stop(state: SummaryState, gaps: Sequence[Gap], bench: Workbench) -
 
 def next_queries(state: SummaryState, gaps: Sequence[Gap], bench: Workbench) -> list[Query]:
     """Code's queries for each gap in turn, and the model's for the first."""
+    for_breadth = max(1, _FOR_BREADTH // len(gaps))
     each = [
-        unasked(_by_code(gap, state, bench), state.searched)[
-            : _FOR_A_QUESTION if gap.unanswered else _FOR_BREADTH
-        ]
+        unasked(_by_code(gap, state, bench), state.searched)[:most]
         for gap in gaps
+        for most in [_FOR_A_QUESTION if gap.unanswered else for_breadth]
     ]
     in_turn = (query for query in chain(*zip_longest(*each)) if query)
     queries = unasked(chain(_never_searched(state, gaps), in_turn), state.searched)[:_IN_A_LOOP]
@@ -96,8 +98,8 @@ def _by_code(gap: Gap, state: SummaryState, bench: Workbench) -> list[Query]:
         return subject_leads(question, query_for(question), own, bench)
     if subject_of(question):
         return [again]
-    leads = question_leads(question, own, bench)
-    return [*unseen_names(question, own, bench)[:1], *leads, again]
+    leads = unasked(question_leads(question, own, bench), state.searched)
+    return [*unseen_names(question, own, bench)[:1], *(leads or [again])]
 
 
 def _never_searched(state: SummaryState, gaps: Sequence[Gap]) -> list[Query]:

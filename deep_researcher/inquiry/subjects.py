@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from deep_researcher.evidence import Passage
-from deep_researcher.inquiry.grading import Grade
+from deep_researcher.inquiry.grading import Grade, is_slight
 from deep_researcher.inquiry.judge import PUBLISHED, as_score, coverage, relevance, similarity
-from deep_researcher.inquiry.names import bare_title, mentions, names, share
-from deep_researcher.text.sentences import split_sentences
+from deep_researcher.inquiry.names import bare_title, labels, mentions, names, share
+from deep_researcher.text.sentences import is_finished, split_sentences
+from deep_researcher.text.words import word_count
 from deep_researcher.workbench import Workbench
 
 _BATCH = 6
@@ -23,20 +24,29 @@ def grade_subject(
     subject: str, passages: Sequence[Passage], held: Sequence[Passage], bench: Workbench
 ) -> list[Grade]:
     """`held` is the evidence on this subject so far, best first."""
+    stubs = [passage for passage in passages if _is_stub(passage)]
+    passages = sorted((passage for passage in passages if passage not in stubs), key=is_slight)
     titled = [passage for passage in passages if _is_titled(subject, passage)]
     others = [passage for passage in passages if passage not in titled]
     grades = _under_its_title(subject, titled, bool(held), bench)
     merits = _read_while_it_pays(subject, others, bench)
     grades += _by_merit(subject, merits, [*held, *(g.passage for g in grades)][:_CORE], bench)
     homes = {grade.passage.source for grade in grades if grade.score >= 0.6}
+    grades += [Grade(stub, 0.0, "it is too short to say anything") for stub in stubs]
     return grades + [_unread(subject, p, homes) for p in others if p not in merits]
+
+
+def _is_stub(passage: Passage) -> bool:
+    return (
+        passage.kind == "prose" and word_count(passage.text) < 5 and not is_finished(passage.text)
+    )
 
 
 def _is_titled(subject: str, passage: Passage) -> bool:
     """A passage under "Force (physics)" is on force, and one under "Royal Air Force" is not."""
     return any(
         share(subject, label) == 1 and share(bare_title(label), subject) > 0.5
-        for label in (passage.title, passage.heading)
+        for label in labels(passage)
     )
 
 
@@ -51,8 +61,12 @@ def _under_its_title(
         overview = max(read, key=lambda passage: logits[passage] + _opens(subject, passage))
         rest.remove(overview)
         grades.append(Grade(overview, 0.99, "it introduces the subject"))
-    spread = 0.2 if later else 0.4
-    return grades + [Grade(p, 0.5 + spread * 0.95**rank, reason) for rank, p in enumerate(rest)]
+    for rank, passage in enumerate(rest):
+        # What a later query finds under the title may be what the first one missed.
+        spread = 0.4 if not later else 0.2 + 0.06 * max(0, _opens(subject, passage))
+        score = 0.45 if is_slight(passage) else 0.5 + spread * 0.95**rank
+        grades.append(Grade(passage, score, reason))
+    return grades
 
 
 def _opens(subject: str, passage: Passage) -> float:
@@ -61,7 +75,7 @@ def _opens(subject: str, passage: Passage) -> float:
     opening = " ".join(first.split()[: len(subject.split()) + 3])
     leads = share(bare_title(subject), opening) == 1
     defines = leads and bool(_DEFINES.search(first))
-    return (passage.position == 0) + leads + defines - 3 * (passage.kind != "prose")
+    return (passage.position == 0) + leads + 2 * defines - 5 * is_slight(passage)
 
 
 def _read_while_it_pays(
@@ -105,7 +119,8 @@ def _by_merit(
     grades = []
     for (passage, merit), akin in zip(merits.items(), kinship, strict=True):
         if merit >= 30 * max(0.0, _AKIN - 0.1 - akin):
-            score = max(PUBLISHED, ceiling * as_score(merit + _opens(subject, passage)))
+            score = ceiling * as_score(merit + _opens(subject, passage))
+            score = max(PUBLISHED, score * (0.7 if is_slight(passage) else 1))
             grades.append(Grade(passage, score, "it is on the subject"))
         elif akin >= _AKIN and (passage.source in homes or merit >= -2):
             grades.append(Grade(passage, PUBLISHED + akin / 10, "it is close to the best passages"))
