@@ -1,0 +1,1 @@
+"""Research, search, check and ask as tools of the Model Context Protocol."""
