@@ -24,7 +24,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.installed
+bench: $(VENV)/.installed-dev
 	$(if $(DATA),,$(error Give the folder of benchmark data, as in: make bench DATA=path))
 	$(BIN)/python -m benchmarks --data "$(DATA)" $(ARGS)
 

@@ -39,7 +39,8 @@ class Selector:
         self._questions: Counter[str] = Counter(self._question(fact) for fact in self._taken)
         vectors = pool.vectors(self._facts) if self._facts else np.zeros((0, 1), np.float32)
         self._likeness = vectors @ vectors.T
-        self._worth = {fact.id: specificity(fact.text) for fact in self._facts}
+        # Authors put the main point of a paragraph first.
+        self._worth = {f.id: specificity(f.text) + 0.3 / (1 + f.index) for f in self._facts}
         for key, facts in pool.facts.items() if focus else ():
             closeness = pool.closeness(pool.kept[key].question or focus, facts)
             for fact, close in zip(facts, closeness, strict=True):

@@ -17,6 +17,7 @@ from deep_researcher.writing.lead import lead_brief
 from deep_researcher.writing.pool import Pool
 from deep_researcher.writing.repetition import Said
 from deep_researcher.writing.selection import Brief, Selector
+from deep_researcher.writing.style import style_of
 
 _SHRINKAGE = 0.85
 """Published words for each source word that the model is given."""
@@ -33,7 +34,8 @@ class Writer:
         self._running = state.running_summary
         self.pool = Pool(state.evidence, bench.archive, bench.embedder)
         self.checker = Checker(bench.entailer, languages=bench.settings.entailment_languages)
-        self._drafter = Drafter(bench.assistant, self.checker, bench.journal, state.preferences)
+        wishes = style_of(state.preferences).wishes
+        self._drafter = Drafter(bench.assistant, self.checker, bench.journal, wishes)
         self.summary = list(state.summary)
         self.paragraphs = list(state.paragraphs)
         self.conflicts: list[Conflict] = list(state.conflicts)

@@ -1,0 +1,112 @@
+"""Whole reports on the benchmark topics: time, memory, tokens, and an outside scorer's view."""
+
+import argparse
+import json
+import shlex
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from deep_researcher import Settings
+
+TOPICS = ["1973 oil crisis", "Amazon rainforest", "Packet switching", "Black Death", "Steam engine"]
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    options = _parser().parse_args(argv)
+    docs = options.data / "topics" / "docs"
+    settings = Settings(docs=docs, model=options.model, loops=options.loops, words=options.words)
+    options.out.mkdir(parents=True, exist_ok=True)
+    for topic in options.topic or TOPICS:
+        path = options.out / f"{topic.replace(' ', '-')}{'-baseline' * options.baseline}.md"
+        if options.baseline:
+            from benchmarks.baseline import rolling_summary
+
+            markdown, row = rolling_summary(topic, settings)
+            path.write_text(markdown, encoding="utf-8")
+        else:
+            row = measured_run(topic, settings, path)
+        if options.floor:
+            row["floor_seconds"] = floor(path, settings)
+        if options.scorer:
+            facts = ["--facts", options.data / "topics" / "facts.jsonl", "--topic", topic]
+            command = [*shlex.split(options.scorer), path, "--docs", docs, *facts]
+            row |= json.loads(subprocess.check_output(command))
+        print(json.dumps({"topic": topic, **row}), flush=True)
+
+
+def measured_run(topic: str, settings: Settings, path: Path) -> dict[str, Any]:
+    """The whole process, from its start. Memory is summed over it and its children."""
+    flags = {name: getattr(settings, name) for name in ("model", "loops", "words")}
+    command = [sys.executable, "-m", "deep_researcher", "run", topic, "--json", f"--out={path}"]
+    command += [f"--docs={settings.docs[0]}", *(f"--{k}={v}" for k, v in flags.items())]
+    started, peak, first = time.monotonic(), 0, []
+
+    def watch(lines: Any) -> None:
+        for line in lines:
+            if line.startswith("  | "):
+                first.append(time.monotonic() - started)
+            else:
+                print(line, end="", file=sys.stderr, flush=True)
+
+    with path.with_suffix(".json").open("w") as out:
+        process = psutil.Popen(command, stdout=out, stderr=subprocess.PIPE, text=True)
+        threading.Thread(target=watch, args=(process.stderr,), daemon=True).start()
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.5)
+    if process.returncode:
+        raise SystemExit(f"the run on {topic!r} ended with exit code {process.returncode}")
+    record = json.loads(path.with_suffix(".json").read_text())
+    citations = [c for sentence in record["sentences"] for c in sentence["citations"]]
+    return record["usage"] | {
+        "seconds": round(time.monotonic() - started, 1),
+        "first_paragraph_seconds": round(first[0], 1),
+        "peak_gb": round(peak / 1e9, 2),
+        "quotes_stand": all(c["quote"] in Path(c["source"]).read_text("utf-8") for c in citations),
+    }
+
+
+def floor(path: Path, settings: Settings) -> float:
+    """The time to read the report's prose once and write as many tokens, in a single stream."""
+    from deep_researcher.models.chat import open_chat
+    from deep_researcher.protocols import ChatRequest, Message
+
+    sentences = json.loads(path.with_suffix(".json").read_text())["sentences"]
+    prose = " ".join(sentence["text"] for sentence in sentences)
+    ask = [Message("user", f"Repeat this text word for word:\n\n{prose}")]
+    with closing(open_chat(settings.replace(slots=1, call_timeout=3600))) as chat:
+        chat.complete(ChatRequest([Message("user", "Hello")], 1))
+        started = time.monotonic()
+        tokens = chat.complete(ChatRequest(ask, 1)).prompt_tokens
+        read = time.monotonic()
+        written = chat.complete(ChatRequest(ask, tokens)).completion_tokens
+    return round(read - started + (time.monotonic() - read) * tokens / written, 1)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="holds topics/docs")
+    parser.add_argument("--topic", action="append", help="instead of the usual five")
+    parser.add_argument("--model", default="hf:HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    parser.add_argument("--loops", type=int, default=3)
+    parser.add_argument("--words", type=int, default=800)
+    parser.add_argument("--out", type=Path, default=Path("reports/bench"))
+    parser.add_argument("--scorer", help="given REPORT --docs --facts --topic, prints JSON")
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--baseline", action="store_true", help="run the rolling summary instead")
+    kind.add_argument("--floor", action="store_true", help="also time the model by itself")
+    return parser
+
+
+if __name__ == "__main__":
+    main()
