@@ -1,11 +1,13 @@
 """Turns requests into jobs, refusing at once what could only fail later."""
 
+import logging
 from pathlib import Path
 from typing import Any, Self
 
 from deep_researcher import Report, Researcher, Settings, Step
 from deep_researcher.errors import UsageError
 from deep_researcher.models.chat.spec import check_spec
+from deep_researcher.protocols import Progress
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.settings import ENGINES
 from deep_researcher.web import schemas
@@ -18,14 +20,16 @@ from deep_researcher.web.worker import Worker
 class Desk:
     """`confined` keeps requests to the server's own documents, its model and what they upload."""
 
-    def __init__(self, settings: Settings, *, model: str | None, confined: bool) -> None:
+    def __init__(
+        self, settings: Settings, researcher: type[Researcher], *, model: str | None, confined: bool
+    ) -> None:
         self._defaults = settings.replace(model=model, docs=Locations.of(settings.docs).all)
         check_spec(self._defaults)
         self._confined = confined
         self.reader = Researcher(settings)
         self.queue = Queue(settings.home / "web")
         self.uploads = Uploads(settings.home / "web" / "uploads", settings.max_file_mb)
-        self.worker = Worker(settings, self.queue)
+        self.worker = Worker(settings, self.queue, researcher)
 
     def __enter__(self) -> Self:
         self._tidy([])
@@ -113,7 +117,12 @@ class Desk:
         self._tidy(docs[0] if docs else [])
 
     def _tidy(self, released: list[str]) -> None:
-        runs = self.reader.runs()
+        troubles: list[Progress] = []
+        runs = Researcher(self.reader.settings, on_progress=troubles.append).runs()
+        for trouble in troubles:
+            logging.getLogger(__name__).warning("Warning: %s", trouble.message)
+        if troubles:
+            return  # A run that cannot be read now may still need its uploads.
         self.queue.keep_only({info.run for info in runs})
         users = [info.settings for info in runs] + [
             e.arguments for e in self.queue.all() if e.active
@@ -135,4 +144,8 @@ class Desk:
                 raise Refusal(
                     403, f"a shared server reads only its own --docs, not {doc}; upload the files"
                 )
-        return Locations.of(docs).all
+        try:
+            return Locations.of(docs).all
+        except UsageError as error:
+            cause = str(error).rpartition(";")[0]
+            raise UsageError(f"{cause}; check the path, or upload the files") from None

@@ -7,7 +7,7 @@ from typing import Self
 
 import uvicorn
 
-from deep_researcher import Settings
+from deep_researcher import Researcher, Settings
 from deep_researcher.errors import ResearchError
 from deep_researcher.web.access import Access
 from deep_researcher.web.app import create_app
@@ -18,11 +18,19 @@ class Server:
     """`model` is the default for new runs."""
 
     def __init__(
-        self, settings: Settings, access: Access, port: int, *, model: str | None = None
+        self,
+        settings: Settings,
+        access: Access,
+        port: int,
+        *,
+        model: str | None = None,
+        researcher: type[Researcher] = Researcher,
     ) -> None:
         with ExitStack() as stack:
             self._socket = stack.enter_context(_listen(access.host, port))
-            desk = stack.enter_context(Desk(settings, model=model, confined=not access.local))
+            desk = stack.enter_context(
+                Desk(settings, researcher, model=model, confined=not access.local)
+            )
             config = uvicorn.Config(
                 create_app(desk, access),
                 log_level="warning",

@@ -18,11 +18,11 @@ _log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, settings: Settings, queue: Queue) -> None:
+    def __init__(self, settings: Settings, queue: Queue, researcher: type[Researcher]) -> None:
         # Without sources of its own, a follow-up searches only those of its run.
         self._settings = settings.replace(docs=(), web=())
         self._queue = queue
-        self._researcher = Researcher(
+        self._researcher = researcher(
             self._settings, on_start=self._started, on_step=self._stepped, on_progress=self._heard
         )
         self._thread = threading.Thread(target=self._work, name="jobs", daemon=True)

@@ -1,0 +1,29 @@
+import pytest
+
+from tests.browser import browser, page  # noqa: F401
+from tests.runs.rig import library
+from tests.servers import ModelServer
+from tests.webapp.rig import Gate, serving
+
+
+@pytest.fixture
+def docs(tmp_path):
+    return library(tmp_path / "docs")
+
+
+@pytest.fixture
+def app(docs):
+    with serving(docs=docs) as client:
+        yield client
+
+
+@pytest.fixture
+def gate():
+    return Gate()
+
+
+@pytest.fixture
+def gated(gate, docs):
+    """What `serving` needs for a server whose model stalls at the gate."""
+    with ModelServer(gate) as model:
+        yield {"docs": docs, "model": "openai:fake", "base_url": f"{model.url}/v1", "slots": 1}
