@@ -29,7 +29,8 @@ def serving(folder, *flags, mode="auto"):
     command = mcp.StdioServerParameters(
         command=sys.executable,
         args=[*COMMAND, "--docs", str(folder / "docs"), *flags],
-        env=env | {"DEEP_RESEARCHER_HOME": str(folder / "home")},
+        env=env
+        | {"DEEP_RESEARCHER_HOME": str(folder / "home"), "DEEP_RESEARCHER_ANSWER_MODEL": "none"},
         cwd=cwd,
     )
     faults = []
@@ -141,7 +142,8 @@ def test_check_judges_a_draft_and_one_of_our_reports(server, report):
 def test_ask_sees_only_runs_that_stayed_inside(server, report):
     question = "Who was the last keeper of the Harwick lighthouse?"
     # On the command line, a run over the same folder follows its links.
-    with Researcher(Settings(home=server.home, docs=server.docs, model="none", loops=1)) as other:
+    settings = Settings(home=server.home, docs=server.docs, model="none", answer_model="none")
+    with Researcher(settings.replace(loops=1)) as other:
         leaky = other.run("What is the code of the Harwick lighthouse safe?")
     assert "zebra" in leaky.markdown
     assert "there is no run" in error_of(server.call("ask", question=question, run=leaky.run_id))
