@@ -25,7 +25,7 @@ from deep_researcher.export.view import (
 from deep_researcher.export.wording import address, clean, count, line, spans
 from deep_researcher.report.record import Report
 from deep_researcher.researcher.steps import Step
-from deep_researcher.state import ClaimChange, Section, SummaryState
+from deep_researcher.state import ClaimChange, SearchResult, Section, SummaryState
 from deep_researcher.text.markup import plain
 from deep_researcher.verify.language import likely_languages
 from deep_researcher.writing.style import style_of
@@ -59,11 +59,14 @@ def build_view(report: Report, steps: Sequence[Step]) -> View:
         chapters=chapters,
         notes=list(notes.numbered.values()),
         sources=sources,
-        searches=[
-            Search(r.loop, line(r.question or r.query), len(r.kept), bool(r.error))
-            for r in state.web_research_results
-        ],
+        searches=[_search(result, report.topic) for result in state.web_research_results],
     )
+
+
+def _search(result: SearchResult, topic: str) -> Search:
+    """Where a search serves the whole topic, its query says better what was asked."""
+    asked = result.query if result.question in ("", topic) else result.question
+    return Search(result.loop, line(asked), len(result.kept), bool(result.error))
 
 
 class _Chapters:

@@ -102,14 +102,18 @@ class _Body:
             case Listing(caption, code):
                 self._fill(add(), [caption]).paragraph_format.keep_with_next = True
                 add(code, "Listing")
-            case Comparison(rows, heads):
-                table = self.document.add_table(1, 2, "Table Grid")
-                for cell, head in zip(table.rows[0].cells, heads, strict=True):
-                    cell.paragraphs[0].add_run(head, "Strong")
-                    cell.paragraphs[0].paragraph_format.keep_with_next = True
-                for row in rows:
-                    for cell, side in zip(table.add_row().cells, row, strict=True):  # type: ignore[no-untyped-call]
-                        self._fill(cell.paragraphs[0], [side])
+            case Comparison():
+                self._table(block)
+
+    def _table(self, comparison: Comparison) -> None:
+        table = self.document.add_table(1 + len(comparison.rows), 2, "Table Grid")
+        heads = [Span(head, "strong") for head in comparison.heads]
+        rows: list[Sequence[Inline]] = [heads, *comparison.rows]
+        for row, sides in zip(table.rows, rows, strict=True):
+            for cell, side in zip(row.cells, sides, strict=True):
+                paragraph = self._fill(cell.paragraphs[0], [side])
+                paragraph.style = "Table Text"
+                paragraph.paragraph_format.keep_with_next = sides is heads
 
     def _fill(self, paragraph: Paragraph, content: Sequence[Inline]) -> Paragraph:
         for part in content:

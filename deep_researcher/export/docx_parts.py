@@ -20,6 +20,7 @@ from deep_researcher.export.view import Note
 _SERIF, _MONO = "Cambria", "Consolas"
 _INK, _SOFT, _ACCENT, _WASH = "1F2226", "5C636B", "17607D", "F3F1EA"
 _REFERENCE = "footnote reference"
+_TEMPLATE_LOOK = "w:rPr/w:rFonts | w:rPr/w:spacing | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"
 _FIRST_NOTE_BOOKMARK = 10_000
 """Past those of the chapters, as bookmarks share one series of ids."""
 
@@ -31,6 +32,9 @@ _PARAGRAPHS = {
     "TOC Heading": (12, _INK, 12, 4),
     "Contents Entry": (10, _ACCENT, 0, 1),
     "Heading 1": (15, _INK, 20, 6),
+    "List Bullet": (11, _INK, 0, 4),
+    "List Bullet 2": (10, _SOFT, 0, 3),
+    "Table Text": (10.5, _INK, 4, 4),
     "Notice": (10.5, _INK, 4, 10),
     "Listing": (9, _INK, 0, 10),
     "footnote text": (8.5, _INK, 0, 3),
@@ -118,10 +122,10 @@ def set_styles(document: Document, language: str) -> None:
             added = styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH, builtin=name.islower())
             added.base_style = styles["Normal"]
         style = styles[name]
-        for own in style.element.xpath("w:rPr/w:rFonts | w:rPr/w:spacing | w:pPr/w:pBdr"):
+        for own in style.element.xpath(_TEMPLATE_LOOK):
             own.getparent().remove(own)
         if name in ("Notice", "Listing"):
-            style.element.get_or_add_pPr().append(_element("shd", val="clear", fill=_WASH))
+            _shade(style)
         style.font.name = _MONO if name == "Listing" else _SERIF
         style.font.size, style.font.color.rgb = Pt(size), RGBColor.from_string(colour)
         style.font.italic = name == "Notice"
@@ -134,6 +138,15 @@ def set_styles(document: Document, language: str) -> None:
     if language not in ("", "en"):
         styles["Normal"].element.rPr.append(_element("lang", val=language))
     _set_page(document)
+
+
+def _shade(style: Any) -> None:
+    """Borders in the shade's own colour are how Word pads a paragraph."""
+    borders = _element("pBdr")
+    for side in ("top", "left", "bottom", "right"):
+        borders.append(_element(side, val="single", sz=4, space=5, color=_WASH))
+    style.element.get_or_add_pPr().extend([borders, _element("shd", val="clear", fill=_WASH)])
+    style.paragraph_format.left_indent = style.paragraph_format.right_indent = Pt(5)
 
 
 def _set_page(document: Document) -> None:

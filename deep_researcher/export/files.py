@@ -42,7 +42,7 @@ def _checked(path: Path, report: Report, format: Format) -> Path:
         raise UsageError(f"{path} is the Markdown report itself; {example}")
     others = {".md", *(other.suffix for other in FORMATS.values())} - {format.suffix}
     if path.suffix.lower() in others:
-        raise UsageError(f"{path} is no name for a {format.name} file; {example}")
+        raise UsageError(f"{path} is no name for a file of format {format.name}; {example}")
     return path
 
 

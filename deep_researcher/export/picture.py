@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
-from deep_researcher.export.view import Search, Source, View
+from deep_researcher.export.view import Chapter, Search, Source, View
 from deep_researcher.export.wording import count
 
 WIDTH = 640
@@ -48,7 +48,6 @@ class Link:
 @dataclass(frozen=True)
 class LoopChart:
     height: float
-    start: float
     loops: list[Label]
     questions: list[Label]
     dots: list[Dot]
@@ -78,9 +77,10 @@ def loop_chart(searches: list[Search]) -> LoopChart | None:
         Label(f"Loop {loop}" if column >= _LOOP_WIDTH else str(loop), "", xs[loop], _ROW / 2)
         for loop in loops[:: math.ceil(20 / column)]
     ]
+    if column < _LOOP_WIDTH:
+        heads.append(Label("Loop", "", start - 20, _ROW / 2))
     return LoopChart(
         height=_ROW * (len(ys) + 1.2),
-        start=start,
         loops=heads,
         questions=[Label(_fit(row, start - 12), row, 0, y) for row, y in ys.items()],
         dots=[_dot(xs[loop], ys[row], column, found) for (row, loop), found in cells.items()],
@@ -91,8 +91,7 @@ def flow_chart(view: View) -> FlowChart | None:
     chapters = [chapter for chapter in view.chapters if chapter.cites]
     if not chapters:
         return None
-    cited: Counter[Source] = Counter(source for chapter in chapters for source in chapter.cites)
-    rows = _rows([source.label for source, _ in cited.most_common()], "other source")
+    rows = _rows([source.label for source in _by_weight(chapters)], "other source")
     links = Counter((rows[s.label], i) for i, chapter in enumerate(chapters) for s in chapter.cites)
 
     def level(row: str) -> tuple[bool, float]:
@@ -122,6 +121,16 @@ def flow_chart(view: View) -> FlowChart | None:
             for (name, i), times in links.items()
         ],
     )
+
+
+def _by_weight(chapters: list[Chapter]) -> list[Source]:
+    """Every section's most cited source first, then every section's second, and so on."""
+    ranked = [
+        (rank, -times, source)
+        for chapter in chapters
+        for rank, (source, times) in enumerate(Counter(chapter.cites).most_common())
+    ]
+    return list(dict.fromkeys(source for *_, source in sorted(ranked, key=lambda r: r[:2])))
 
 
 def _rows(names: list[str], rest: str) -> dict[str, str]:

@@ -48,7 +48,7 @@
     timer = setTimeout(() => show(claim ?? focused()), claim ? OPEN_AFTER : CLOSE_AFTER);
   });
   addEventListener("focusin", (event) => {
-    if (!dismissed?.contains(event.relatedTarget) || claimAt(event.target) !== dismissed) dismissed = null;
+    dismissed = null;
     show(claimAt(event.target));
     requestAnimationFrame(() => shown && place(shown));
   });
@@ -57,6 +57,8 @@
     if (event.target.closest("sup a")) dismiss();
     else show(claimAt(event.target));
   });
+  // Safari sends no click for a tap on plain text.
+  addEventListener("pointerup", (event) => claimAt(event.target) || show(null));
   addEventListener("keydown", (event) => {
     if (event.key === "Escape" && shown) {
       if (focused() === shown) shown.focus({ preventScroll: true });

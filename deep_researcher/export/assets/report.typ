@@ -9,20 +9,20 @@
   center, text(9pt, fill: soft, counter(page).display()),
 ))
 #set text(font: "Libertinus Serif", size: 11.5pt, lang: language, hyphenate: false)
-#set par(leading: 0.62em, spacing: 1.05em)
+#set par(leading: 0.62em, spacing: 1.3em)
 #set list(indent: 0.3em, spacing: 0.8em, marker: text(fill: soft)[•])
 #show heading: set block(above: 1.7em, below: 0.85em)
 #show heading: set text(14.5pt)
 #show raw: set text(8.8pt)
-// A long address or hash may break anywhere, or it would run off the page.
-#show regex("[!-~]{55,}"): it => it.text.clusters().map(box).join()
+// A long run with no slash or hyphen may break anywhere, or it would leave the page.
+#show regex("[!-,.0-~]{55,}"): it => it.text.clusters().map(box).join()
 
 #let span(s) = (plain: it => it, code: raw, strong: strong, struck: strike).at(s.style)(s.text)
 #let anchor(note) = label("note-" + str(note.number))
 #let marker(note) = link(anchor(note), str(note.number))
 #let claim(c) = {
   c.spans.map(span).join()
-  if c.notes != () { super(typographic: false, text(fill: accent, c.notes.map(marker).join(","))) }
+  if c.notes != () { super(typographic: false, size: 0.68em, text(fill: accent, c.notes.map(marker).join(","))) }
 }
 #let inline(parts) = parts.map(p => if p.kind == "claim" { claim(p) } else { span(p) }).join()
 #let notice(words) = block(
@@ -51,7 +51,7 @@
 )
 
 #text(9pt, fill: accent, tracking: 0.1em)[RESEARCH REPORT]
-#block(above: 1em, below: 1.1em, {
+#block(above: 1.3em, below: 1.3em, {
   set par(leading: 0.4em)
   text(if view.title.clusters().len() > 80 { 17pt } else { 26pt }, weight: "bold", view.title)
 })
