@@ -20,6 +20,13 @@ class Message:
 
 
 @dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: str
+    """JSON, if the model got it right. The caller validates."""
+
+
+@dataclass(frozen=True)
 class ChatRequest:
     messages: Sequence[Message]
     max_tokens: int
@@ -30,6 +37,8 @@ class ChatRequest:
     stop: Sequence[str] = ()
     deadline: float | None = None
     """The `time.monotonic()` at which to give up with `OutOfTime`."""
+    tools: Sequence[Mapping[str, Any]] = ()
+    """Functions that the model may call: `{"type": "function", "function": {...}}` for each."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,7 @@ class ChatReply:
     """The reply hit its token cap, or its stream ended with no sign of being done."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    tool_calls: Sequence[ToolCall] = ()
 
 
 class ChatModel(Protocol):
@@ -55,6 +65,9 @@ class ChatModel(Protocol):
     @property
     def context_tokens(self) -> int:
         """What one request may hold, prompt and reply together."""
+
+    def calls_tools(self, deadline: float | None = None) -> bool:
+        """A server that does not say is taken to, until it refuses and gives an empty reply."""
 
     def complete(self, request: ChatRequest) -> ChatReply: ...
 

@@ -1,5 +1,6 @@
 """The chat model as the nodes use it: by template name, within the context, on the record."""
 
+import json
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -30,6 +31,8 @@ class Prompt:
     temperature: float = 0.0
     repeat_penalty: float = 1.0
     stop: Sequence[str] = field(default_factory=tuple)
+    tools: Sequence[Mapping[str, Any]] = ()
+    """Only for a model that `calls_tools`."""
 
 
 class Assistant:
@@ -41,6 +44,10 @@ class Assistant:
     @property
     def slots(self) -> int:
         return self._model.slots
+
+    @property
+    def calls_tools(self) -> bool:
+        return self._model.calls_tools(self._journal.deadline)
 
     def write(self, prompts: Sequence[Prompt]) -> Iterator[ChatReply]:
         """The replies in order, written side by side where the model has slots for that."""
@@ -99,7 +106,7 @@ class Assistant:
             "call",
             template=prompt.template,
             messages=[asdict(message) for message in request.messages],
-            reply=reply.text,
+            reply=reply.text + "".join(f"{c.name}({c.arguments})" for c in reply.tool_calls),
             cut_off=reply.cut_off,
             prompt_tokens=reply.prompt_tokens,
             completion_tokens=reply.completion_tokens,
@@ -111,6 +118,7 @@ class Assistant:
         while True:
             messages = self._templates.messages(prompt.template, **values)
             size = sum(estimate_tokens(m.content) + _TOKENS_PER_MESSAGE for m in messages)
+            size += sum(estimate_tokens(json.dumps(tool)) for tool in prompt.tools)
             if size + prompt.max_tokens <= self._model.context_tokens:
                 return ChatRequest(
                     messages,
@@ -119,6 +127,7 @@ class Assistant:
                     repeat_penalty=prompt.repeat_penalty,
                     stop=prompt.stop,
                     deadline=self._journal.deadline,
+                    tools=prompt.tools,
                 )
             if len(values.get(prompt.shrink, ())) <= 1:
                 return None

@@ -77,6 +77,8 @@ class Backend(Protocol):
     name: str
     slots: int
     context_tokens: int
+    calls_tools: bool
+    """As far as is known after `load`."""
 
     def load(self) -> None:
         """Whatever must happen before a request, and does not count against its time."""
@@ -114,6 +116,10 @@ class Chat:
         """Downloads and loads an embedded model now rather than at the first request."""
         self._check(deadline)
         bounded(self._backend.load, lambda: self._check(deadline))
+
+    def calls_tools(self, deadline: float | None = None) -> bool:
+        self.load(deadline)
+        return self._backend.calls_tools
 
     def complete(self, request: ChatRequest) -> ChatReply:
         self.load(request.deadline)

@@ -9,6 +9,7 @@ from pathlib import Path
 import httpx
 
 from deep_researcher.errors import ModelError
+from deep_researcher.models.chat import wire
 from deep_researcher.models.chat.calls import Transient
 from deep_researcher.models.chat.engine import Engine
 from deep_researcher.models.chat.openai import post_chat, request_body
@@ -35,11 +36,17 @@ def is_downloaded(spec: Spec) -> bool:
     return spec.kind == "file" or cached_weights(spec.name) is not None
 
 
+def _template_has_tools(client: httpx.Client) -> bool:
+    _, facts = wire.probe(client, "/props", "try again")
+    return bool((facts.get("chat_template_caps") or {}).get("supports_tools"))
+
+
 class EmbeddedBackend:
     def __init__(self, spec: Spec, settings: Settings, notify: Notify) -> None:
         self.name = str(spec)
         self.slots = settings.slots or _SLOTS
         self.context_tokens = settings.context_tokens
+        self.calls_tools = False
         self._spec = spec
         self._settings = settings
         self._notify = notify
@@ -89,6 +96,7 @@ class EmbeddedBackend:
             if self._closed:
                 engine.stop()
             client = engine.serve(path, self.context_tokens, self.slots, self._settings.threads)
+            self.calls_tools = _template_has_tools(client)
             self._slots = Slots(client, self.slots, self.context_tokens)
             return engine, self._slots
 

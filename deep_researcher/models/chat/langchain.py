@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 from deep_researcher.errors import ModelError
 from deep_researcher.models.chat.calls import Transient, current_attempt
 from deep_researcher.models.chat.wire import brief
-from deep_researcher.protocols import ChatReply, ChatRequest
+from deep_researcher.protocols import ChatReply, ChatRequest, ToolCall
 from deep_researcher.settings import Settings
 
 if TYPE_CHECKING:
-    from langchain_core.language_models import BaseChatModel
+    from langchain_core.language_models import BaseChatModel, LanguageModelInput
+    from langchain_core.messages import AIMessage
+    from langchain_core.runnables import Runnable
 
 _REASON_KEYS = ("done_reason", "finish_reason", "stop_reason")
 _CAPPED = ("length", "max_tokens")
@@ -22,7 +24,7 @@ _CAP_FIELDS = ("max_tokens", "num_predict", "max_output_tokens", "max_new_tokens
 
 
 def stream_reply(
-    model: BaseChatModel,
+    model: Runnable[LanguageModelInput, AIMessage],
     request: ChatRequest,
     settings: Settings,
     *,
@@ -36,6 +38,7 @@ def stream_reply(
     parts: list[str] = []
     facts: dict[str, Any] = {}
     read = written = 0
+    whole: Any = None
     # A tracing variable in the user's shell would otherwise upload every prompt.
     traced = settings.tracing == "langsmith"
     with contextlib.nullcontext() if traced else tracing_context(enabled=False):
@@ -43,12 +46,16 @@ def stream_reply(
             if attempt.abandoned:
                 break
             parts.append(chunk.text)
+            if request.tools:  # Adding chunks up joins the pieces of a call.
+                whole = chunk if whole is None else whole + chunk
             facts.update({key: value for key, value in chunk.response_metadata.items() if value})
             if usage := chunk.usage_metadata:
                 read, written = read + usage["input_tokens"], written + usage["output_tokens"]
     capped = any(str(facts.get(key)).lower() in _CAPPED for key in _REASON_KEYS)
     unfinished = must_finish and not facts.get("done")
-    return ChatReply("".join(parts), capped or unfinished, read, written)
+    made = whole.tool_calls if whole is not None else ()
+    calls = tuple(ToolCall(call["name"], json.dumps(call["args"])) for call in made)
+    return ChatReply("".join(parts), capped or unfinished, read, written, calls)
 
 
 class LangChainBackend:
@@ -57,6 +64,7 @@ class LangChainBackend:
         self.name = f"langchain:{label if isinstance(label, str) else type(model).__name__}"
         self.slots = settings.slots or 1
         self.context_tokens = getattr(model, "num_ctx", None) or settings.context_tokens
+        self.calls_tools = True
         self._model = model
         self._settings = settings
 
@@ -79,9 +87,13 @@ class LangChainBackend:
             content = f"{last.content}\n\nJSON: {json.dumps(dict(request.schema))}"
             request = replace(request, messages=[*earlier, replace(last, content=content)])
         try:
-            return stream_reply(model, request, self._settings, **options)
+            bound = model.bind_tools(list(map(dict, request.tools))) if request.tools else model
+            return stream_reply(bound, request, self._settings, **options)
         except Exception as error:
             status = getattr(error, "status_code", None)
+            if request.tools and (isinstance(error, NotImplementedError) or status in (400, 422)):
+                self.calls_tools = False
+                return ChatReply("")
             kind = ModelError if status in (400, 401, 403, 404, 422) else Transient
             raise kind(
                 f"{self.name} failed with {type(error).__name__} ({brief(error)}); "

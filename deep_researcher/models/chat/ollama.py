@@ -44,6 +44,7 @@ class OllamaBackend:
 
         self.name = f"ollama:{model.name}"
         self.slots = settings.slots or 1
+        self.calls_tools = model.calls_tools
         self._always_thinks = bool(model.thinks) and "gpt-oss" in model.name
         self._allowance = _THINKING_ALLOWANCE if self._always_thinks else 0
         # One value for every request, as a change makes Ollama load the model again.
@@ -81,6 +82,7 @@ class OllamaBackend:
                 must_finish=True,
                 options=self._options(request),
                 format=schema,
+                tools=list(request.tools),
             )
         except ResponseError as error:
             if error.status_code == 404 and "model" in str(error.error):

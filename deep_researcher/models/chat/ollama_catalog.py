@@ -27,6 +27,7 @@ class OllamaModel:
     thinks: bool | None
     """None when the server does not say."""
     context_tokens: int | None
+    calls_tools: bool
 
 
 class Catalog:
@@ -123,4 +124,5 @@ def _model(name: str, facts: dict[str, Any]) -> OllamaModel:
         chats="completion" in able if able else not re.search("embed|bert|minilm|bge", label),
         thinks="thinking" in able if able else None,
         context_tokens=context if isinstance(context, int) else None,
+        calls_tools="tools" in (able or ()),
     )

@@ -15,7 +15,7 @@ from deep_researcher.models.chat import wire
 from deep_researcher.models.chat.calls import SAMPLING, Transient
 from deep_researcher.models.chat.ollama_catalog import refuse_cloud_behind_openai
 from deep_researcher.models.chat.spec import Spec, server_url, shown
-from deep_researcher.protocols import ChatReply, ChatRequest, Notify, Progress
+from deep_researcher.protocols import ChatReply, ChatRequest, Notify, Progress, ToolCall
 from deep_researcher.settings import Settings, nearest
 
 _CURE = "start the server (`lms server start`, `llama-server` or `vllm serve`) or fix --base-url"
@@ -74,6 +74,7 @@ class OpenAIBackend:
         self.name = f"openai:{model}"
         self.slots = slots
         self.context_tokens = context_tokens
+        self.calls_tools = True
         self._client = client
         self._model = model
         self._place = shown(str(client.base_url)).rstrip("/")
@@ -106,6 +107,9 @@ class OpenAIBackend:
                 self._refused |= new
                 self._warn(new, failures[0])
             return reply
+        if request.tools:
+            self.calls_tools = False
+            return ChatReply("")
         raise ModelError(str(failures[0]))
 
     def _warn(self, fields: frozenset[str], error: ModelError) -> None:
@@ -138,6 +142,8 @@ def request_body(request: ChatRequest) -> dict[str, Any]:
     }
     if request.stop:
         body["stop"] = list(request.stop)
+    if request.tools:
+        body["tools"] = list(request.tools)
     if request.schema is not None:
         schema = {"name": "reply", "schema": dict(request.schema)}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -159,7 +165,12 @@ def post_chat(client: httpx.Client, body: dict[str, Any], place: str) -> ChatRep
             text = response.read().decode(errors="replace")
             error = wire.refusal(response.status_code, text, place)
             about_schema = re.search("response_format|json_schema|grammar", text)
-            if response.status_code in (400, 422) or (about_schema and "response_format" in body):
+            about_tools = "tools" in body and "tool" in text.lower()
+            if (
+                response.status_code in (400, 422)
+                or (about_schema and "response_format" in body)
+                or about_tools
+            ):
                 raise _Rejected(str(error))
             raise error
         try:
@@ -191,12 +202,15 @@ def _events(lines: Iterable[str]) -> Iterator[Any]:
 def _collect(events: Iterable[Any], place: str) -> ChatReply:
     parts: list[str] = []
     usage: dict[str, Any] = {}
+    calls: dict[int, ToolCall] = {}
     reason, done = None, False
     for event in events:
         if event.get("error"):
             raise wire.refusal(200, event, place)
         for choice in (event.get("choices") or [])[:1]:
-            parts.append((choice.get("delta") or choice.get("message") or {}).get("content") or "")
+            message = choice.get("delta") or choice.get("message") or {}
+            parts.append(message.get("content") or "")
+            _add_calls(message.get("tool_calls") or [], calls)
             reason = choice.get("finish_reason") or reason
         usage = event.get("usage") or usage
         done = bool(event.get("done"))
@@ -207,4 +221,14 @@ def _collect(events: Iterable[Any], place: str) -> ChatReply:
         cut_off=reason in ("length", "content_filter") or not (reason or done),
         prompt_tokens=int(usage.get("prompt_tokens") or 0),
         completion_tokens=int(usage.get("completion_tokens") or 0),
+        tool_calls=tuple(calls.values()),
     )
+
+
+def _add_calls(pieces: list[Any], calls: dict[int, ToolCall]) -> None:
+    """A stream gives a call's name once, and its arguments bit by bit under the same index."""
+    for place, piece in enumerate(pieces):
+        index, function = piece.get("index", place), piece.get("function") or {}
+        old, more = calls.get(index, ToolCall("", "")), function.get("arguments") or ""
+        text = more if isinstance(more, str) else json.dumps(more)
+        calls[index] = ToolCall(function.get("name") or old.name, old.arguments + text)
