@@ -1,0 +1,1 @@
+"""Short, checked answers: understand the question, search, calculate if need be, and write."""

@@ -1,0 +1,78 @@
+"""Four operations and brackets over plain numbers. Nothing is ever executed."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+Token = Fraction | str
+
+_LONGEST = 200
+_MOST_TOKENS = 40
+_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_TOKEN = re.compile(
+    r"\s*(?:[$€£¥]?(?P<number>(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)%?"
+    rf"(?: ?(?P<scale>{'|'.join(_SCALES)}))?|(?P<sign>[-+*/()]))"
+)
+_SIGNS = str.maketrans("×x÷−–", "**/--")
+_LEVELS: list[dict[Token, Callable[[Fraction, Fraction], Fraction]]] = [
+    {"+": operator.add, "-": operator.sub},
+    {"*": operator.mul, "/": operator.truediv},
+]
+_SHAPE = "give numbers joined by + - * / and brackets, as in (12 - 3) / 3"
+
+
+class Refused(ValueError):
+    """Says what is wrong with a calculation, in words that a model can act on."""
+
+
+def tokens_of(expression: str) -> list[Token]:
+    """A result that the model has added after "=" is left out."""
+    text = expression.partition("=")[0].translate(_SIGNS).strip()
+    if len(text) > _LONGEST:
+        raise Refused("the expression is too long")
+    tokens: list[Token] = []
+    place = 0
+    while place < len(text):
+        if not (found := _TOKEN.match(text, place)):
+            raise Refused(_SHAPE)
+        scale = _SCALES.get(found["scale"], 1)
+        tokens.append(found["sign"] or Fraction(found["number"].replace(",", "")) * scale)
+        place = found.end()
+    if len(tokens) > _MOST_TOKENS:
+        raise Refused("the expression is too long")
+    return tokens
+
+
+def evaluate(tokens: Sequence[Token]) -> Fraction:
+    left = list(reversed(tokens))
+    try:
+        value = _expression(left, 0)
+    except ZeroDivisionError:
+        raise Refused("it divides by zero") from None
+    if left:
+        raise Refused(_SHAPE)
+    return value
+
+
+def _expression(left: list[Token], level: int) -> Fraction:
+    if level == len(_LEVELS):
+        return _operand(left)
+    value = _expression(left, level + 1)
+    while left and left[-1] in _LEVELS[level]:
+        apply = _LEVELS[level][left.pop()]
+        value = apply(value, _expression(left, level + 1))
+    return value
+
+
+def _operand(left: list[Token]) -> Fraction:
+    token = left.pop() if left else ""
+    if isinstance(token, Fraction):
+        return token
+    if token == "-":
+        return -_operand(left)
+    if token == "(":
+        value = _expression(left, 0)
+        if left and left.pop() == ")":
+            return value
+    raise Refused(_SHAPE)

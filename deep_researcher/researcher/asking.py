@@ -1,0 +1,170 @@
+"""Assembles what one answer needs: its thread, a run's evidence or the sources, and the models."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from deep_researcher.answering.answer import Answer
+from deep_researcher.answering.answerer import Answerer
+from deep_researcher.answering.notes import anchors
+from deep_researcher.answering.searching import RunEvidence, Scratch, Searches
+from deep_researcher.answering.understanding import understand
+from deep_researcher.errors import UsageError
+from deep_researcher.evidence import Passage
+from deep_researcher.journal import Journal
+from deep_researcher.memory import Memory
+from deep_researcher.memory.candidates import candidates, without_requests
+from deep_researcher.memory.rules import refusal
+from deep_researcher.memory.threads import Thread, Turn
+from deep_researcher.protocols import Source
+from deep_researcher.report.escape import printable
+from deep_researcher.researcher.locations import Locations
+from deep_researcher.researcher.parts import Parts
+from deep_researcher.researcher.stored_settings import restored
+from deep_researcher.runs.catalog import RunInfo
+from deep_researcher.runs.storage import open_storage
+from deep_researcher.settings import Settings
+from deep_researcher.text.words import one_line
+from deep_researcher.workbench import Workbench
+from deep_researcher.writing.style import style_of
+
+DEFAULT_THREAD = "default"
+_LONGEST_QUESTION = 2000
+# These belong to the request that started a run, not to what it found.
+_NOT_INHERITED = ("user", "deadline", "max_searches", "review", "words", "docs", "web")
+_URL = ("http://", "https://")
+
+FallBack = Callable[[], Sequence[Source]]
+
+
+def ask(
+    settings: Settings,
+    parts: Parts,
+    question: str,
+    *,
+    run: str | None = None,
+    thread: str | None = None,
+) -> Answer:
+    question = printable(one_line(question.encode(errors="replace").decode()))
+    asked = _checked(question)
+    # A wish in the question holds for this answer. Only the user's approval makes it last.
+    wishes = [wish for wish in candidates(question) if not refusal(wish)]
+    style = style_of([*Memory(settings.home, settings.user).preferences(), *wishes])
+    info = _find(settings, run)
+    history = _thread(settings, info, thread)
+    deadline = settings.deadline and time.monotonic() + settings.deadline
+    with parts.journal(deadline) as journal, _bench(settings, parts, info, journal) as opened:
+        bench, fall_back = opened
+        reading = understand(asked, history.turns(), bench)
+        searches = Searches(bench, fall_back, anchors(reading.focus))
+        answerer = Answerer(bench, searches, style)
+        reply = answerer.answer(reading.question, at_length=reading.wants_more)
+        markdown = answerer.markdown(asked, reading.question).strip() + "\n"
+        history.add(Turn(reading.question, reply.gist))
+        page = journal.turn_page()
+    return Answer(
+        question=question,
+        understood=reading.question,
+        status="answered" if reply.sentences else "no_answer",
+        markdown=markdown,
+        sentences=reply.sentences,
+        thread=thread or DEFAULT_THREAD,
+        model=bench.settings.model or "none",
+        queries=searches.queries,
+        skipped=page.skipped,
+        warnings=page.warnings,
+        usage=page.usage,
+    )
+
+
+def start_over(settings: Settings, *, run: str | None = None, thread: str | None = None) -> None:
+    """Empties the thread that `ask` would use."""
+    _thread(settings, _find(settings, run), thread).clear()
+
+
+def _checked(question: str) -> str:
+    if len(question) > _LONGEST_QUESTION:
+        raise UsageError(
+            f"the question is over {_LONGEST_QUESTION} characters long; shorten it, or use `run`"
+        )
+    if not (asked := without_requests(question)):
+        raise UsageError('there is no question; give one, as in: ask "When did the embargo end?"')
+    return asked
+
+
+def _find(settings: Settings, run: str | None) -> RunInfo | None:
+    return None if run is None else open_storage(settings).find(run)
+
+
+def _thread(settings: Settings, run: RunInfo | None, name: str | None) -> Thread:
+    if name is not None and not name.strip():
+        raise UsageError("the thread's name is empty; give one, or leave --thread out")
+    scope = (
+        run.run if run else json.dumps(sorted([*Locations.of(settings.docs).all, *settings.web]))
+    )
+    return Thread(settings.home, settings.user, scope, name or DEFAULT_THREAD)
+
+
+@contextmanager
+def _bench(
+    settings: Settings, parts: Parts, run: RunInfo | None, journal: Journal
+) -> Iterator[tuple[Workbench, FallBack]]:
+    if run is None:
+        settled = parts.settled(settings)
+        if settled.web != settings.web:
+            raise UsageError("there is nothing to ask; add --run last, --docs PATH or --web ENGINE")
+        with parts.workbench("", parts.with_model(settled), Scratch(), journal) as bench:
+            yield bench, tuple
+        return
+
+    passages = _evidence(settings, run)
+    given = parts.settled(settings) if settings.docs or settings.web else None
+    settings = parts.with_model(_inherited(settings, run))
+    with ExitStack() as stack:
+
+        @cache
+        def fall_back() -> Sequence[Source]:
+            wider = given or _still_there(settings, run, journal)
+            sources, skipped = stack.enter_context(parts.sources(wider))
+            for item in skipped:
+                journal.skip(item)
+            return sources
+
+        alone = settings.replace(docs=(), web=())
+        bench = stack.enter_context(parts.workbench(run.run, alone, Scratch(), journal))
+        yield replace(bench, sources=[RunEvidence(run.run, passages, bench.embedder)]), fall_back
+
+
+def _evidence(settings: Settings, run: RunInfo) -> list[Passage]:
+    from deep_researcher.researcher.stored import StoredRun
+
+    with open_storage(settings).open(run.run) as store:
+        return [store.passage(kept.passage) for kept in StoredRun(run, store).latest().evidence]
+
+
+def _inherited(settings: Settings, run: RunInfo) -> Settings:
+    """The run's model and encoders, unless others are given."""
+    stored = {name: value for name, value in run.settings.items() if name not in _NOT_INHERITED}
+    kinds = {str(model).partition(":")[0] for model in (settings.model, stored.get("model"))}
+    if settings.origin("model") == "argument" and len(kinds) > 1:
+        stored.pop("base_url", None)
+    if settings.web:
+        stored.pop("offline", None)
+    return restored(stored, settings)
+
+
+def _still_there(settings: Settings, run: RunInfo, journal: Journal) -> Settings:
+    docs = []
+    for name in run.settings.get("docs", []):
+        if (name.lower().startswith(_URL) and not settings.offline) or Path(name).exists():
+            docs.append(name)
+        else:
+            journal.warn(f"The run's source {name} cannot be reached, so it was not searched.")
+    web = run.settings.get("web", [])
+    if web and settings.offline:
+        journal.warn("The run searched the web, which offline forbids, so that was left out.")
+    return settings.replace(docs=docs, web=() if settings.offline else web)
