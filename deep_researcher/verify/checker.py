@@ -168,12 +168,20 @@ def _weigh(case: _Case) -> Verdict:
         reason = reason or f'the source does not say "{weakest.rstrip(".")}"'
     elif not reason:
         verdict = "supported"
-    entails = min([case.whole.entails, *case.parts.values()])
-    odds = math.log((entails + 1e-4) / (1 - entails + 1e-4))
-    strength = 1 / (1 + math.exp(-(0.4 * odds + 4 * (coverage - 0.6) - 0.5 * len(faults))))
-    score = (strength + (verdict == "supported")) / 2
+    score = (_strength(case, coverage, len(faults)) + (verdict == "supported")) / 2
     near = verdict != "unsupported" or coverage >= _SAME_SUBJECT
     return Verdict(case.text, verdict, score, case.citations() if near else [], reason)
+
+
+def _strength(case: _Case, coverage: float, faults: int) -> float:
+    """From 0 to 1. The model is overconfident, so shared words count for about as much."""
+    entails = _log_odds(min([case.whole.entails, *case.parts.values()]))
+    denies = _log_odds(case.whole.contradicts)
+    return 1 / (1 + math.exp(-(0.4 * entails - 0.15 * denies + 4 * coverage - faults / 4 - 3)))
+
+
+def _log_odds(chance: float) -> float:
+    return math.log((chance + 1e-4) / (1 - chance + 1e-4))
 
 
 def _by_wording(case: _Case) -> Verdict:

@@ -47,10 +47,10 @@ def likely_languages(text: str) -> set[str]:
         return set(_SCRIPTS.get(scripts.most_common(1)[0][0], "").split())
     # Capitalised words are left out, but for the first, as "Los Angeles" is not Spanish.
     lower = [word for word in re.findall(r"\w+", text) if word.islower()]
-    counted = [*lower, *tokens[:1]]
+    counted = [*lower, *(tokens[:1] if not text[:2].isupper() else ())]
     votes = {code: sum(map(common.split().count, counted)) for code, common in _COMMON.items()}
     best = max(votes.values())
-    accented = sum(not word.isascii() for word in lower)
+    accented = sum(len(word) > 1 and not word.isascii() for word in lower)
     if best < 2 and not accented:
         return {"en"} | {code for code, count in votes.items() if count}
     return {code for code, count in votes.items() if count == best > 0}

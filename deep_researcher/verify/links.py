@@ -67,7 +67,9 @@ def spliced(claim: str, lines: Sequence[Line]) -> str:
         main = _closest(own, lines)
         other = _closest(own - _known(main), lines)
         borrowed = own & other.terms - _known(main)
-        if len(borrowed) > 1 and not _joined(main, other) and not own & _known(main) & other.terms:
+        related = own & _known(main) & other.terms or len(main.terms & other.terms) > 1
+        copied = own <= _known(main) | other.terms
+        if len(borrowed) > 1 and copied and not related and not _joined(main, other):
             return f'"{piece.rstrip(".")}" mixes two separate statements of the source'
         if n and _DEPENDENT.match(piece) and len(own & main.terms) > 1:
             head = terms(" ".join(pieces[:n])) - own

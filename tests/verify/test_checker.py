@@ -67,6 +67,8 @@ def test_nothing_is_supported_by_no_source(claim):
     [
         ("The embargo ended in Los Angeles de la Cruz.", True),
         ("Prices tripled.", True),
+        ("IL-6 plays a major role in disease.", True),
+        ("β-sheet opening precedes pore formation.", True),
         ("Antidepressants increase migraine severity.", True),
         ("Der Kanal wurde im Jahr 1887 eröffnet.", False),
         ("Le canal a été ouvert en 1887.", False),
