@@ -8,12 +8,14 @@ from typing import Any, Literal, TypedDict
 from langgraph.types import interrupt
 
 from deep_researcher.graph.summarize import open_writer, summarize
+from deep_researcher.inquiry.judge import PUBLISHED, as_score, relevance, similarity
 from deep_researcher.inquiry.queries import query_for
-from deep_researcher.state import Query, Question, Review, SummaryState
+from deep_researcher.state import Kept, Query, Question, Review, SummaryState
 from deep_researcher.workbench import Workbench
 
 Stage = Literal["plan", "draft"]
 _WORDS_FOR_A_REQUEST = 150
+_HELD_PASSAGES = 8
 _LEAD_IN = re.compile(
     r"(?i)^(?:(?:please|also|now|and|could you|can you|i(?:'d| would)? (?:like|want|need)(?: to)?|"
     r"add|cover|include|say|write|explain|look (?:into|at|for)|find(?: out)?|research|"
@@ -91,7 +93,7 @@ def summarize_with_requests(state: SummaryState, bench: Workbench) -> dict[str, 
     requests -= {result.question for result in state.web_research_results if result.loop < loop}
     if not (requests and (state.summary or state.paragraphs)):
         return summarize(state, bench)
-    found = [kept for kept in state.evidence if kept.question in requests]
+    found = [kept for request in sorted(requests) for kept in _bearing_on(request, state, bench)]
     writer = open_writer(replace(state, evidence=found), bench)
     before = writer.words
     if writer.pool.facts:
@@ -99,3 +101,17 @@ def summarize_with_requests(state: SummaryState, bench: Workbench) -> dict[str, 
     if writer.words == before:
         bench.journal.warn(f"The sources gave nothing new for: {'; '.join(sorted(requests))}")
     return writer.changes()
+
+
+def _bearing_on(request: str, state: SummaryState, bench: Workbench) -> list[Kept]:
+    """What its search found, and what the run held already but had no room for."""
+    own = [kept for kept in state.evidence if kept.question == request]
+    held = {bench.archive.passage(k.passage): k for k in state.evidence if k not in own}
+    alike = dict(zip(held, similarity([_query(request)], list(held), bench), strict=True))
+    nearest = sorted(held, key=lambda passage: -alike[passage])[:_HELD_PASSAGES]
+    scores = map(as_score, relevance(_query(request), nearest, bench))
+    return own + [
+        replace(held[passage], question=request, score=score)
+        for passage, score in zip(nearest, scores, strict=True)
+        if min(score, held[passage].score) >= PUBLISHED
+    ]

@@ -203,7 +203,7 @@ class Researcher:
     @contextmanager
     def _job(self) -> Iterator[Job]:
         began, self._began = self._began or time.monotonic(), None
-        hint = "No run had been started."
+        hint = "No step had begun; give the same command again."
 
         def started(run_id: str) -> None:
             nonlocal hint

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from deep_researcher.errors import OutOfTime
 from deep_researcher.evidence import Found, Passage, Skipped
 from deep_researcher.graph.timing import within
 from deep_researcher.models.chat.calls import bounded
@@ -76,13 +77,26 @@ class SourceOpener:
     def _rationed(self, what: str) -> AbstractContextManager[None]:
         return within(self._pace, _READING_SHARE, what) if self._pace else nullcontext()
 
+    def _check_share(self) -> None:
+        if self._pace:
+            self._pace.check_cancelled()
+            if self._pace.out_of_time:
+                raise OutOfTime("the time for reading the sources has passed")
+
     def _files(self, paths: list[Path]) -> Source:
         from deep_researcher.index import Index
 
-        index = Index(self._settings, self._embedder, self._notify)
+        def notify(progress: Progress, /) -> None:
+            self._notify(progress)
+            if updating and progress.done < progress.total:
+                self._check_share()
+
+        updating = True
+        index = Index(self._settings, self._embedder, notify)
         self._stack.enter_context(closing(index))
         with self._rationed("the indexing: run `deep-researcher index` to have every file read"):
             self._skipped += index.update(paths).skipped
+        updating = False
         return IndexedFiles(index, paths)
 
     def _zim(self, path: Path) -> Source:
@@ -97,8 +111,12 @@ class SourceOpener:
         pages = UrlSource(self._settings, urls, self._embedder, self._notify, fresh=fresh)
         self._stack.enter_context(closing(pages))
         with self._rationed("the fetching of the given pages"):
-            self._skipped += bounded(pages.load, self._pace.check) if self._pace else pages.load()
-        return pages
+            self._skipped += bounded(pages.load, self._check_share)
+            return pages
+        # A search would wait for the slow pages again, so it gets only those that have come.
+        arrived = [] if fresh else [url for url in urls if pages.passages(url)]
+        pages = UrlSource(self._settings, arrived, self._embedder, self._notify)
+        return self._stack.enter_context(closing(pages))
 
     def _own(self, source: object) -> Source:
         from deep_researcher.sources.langchain import as_source

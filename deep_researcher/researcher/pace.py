@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -47,12 +48,18 @@ class Pace(Journal):
     def __init__(self, notify: Notify, deadline: float | None, cancelled: threading.Event) -> None:
         super().__init__(notify, deadline)
         self._cancelled = cancelled
+        self._end = deadline
+
+    @property
+    def ended(self) -> bool:
+        """Unlike `out_of_time`, this does not mind the share that a stage was given."""
+        return self._end is not None and time.monotonic() >= self._end
 
     def notify(self, progress: Progress, /) -> None:
         super().notify(progress)
         if not progress.warning:
             self.check_cancelled()
-        if progress.done < progress.total and self.out_of_time:
+        if progress.done < progress.total and self.ended:
             raise OutOfTime(
                 f"the deadline passed during: {one_line(progress.message)}; allow more time"
             )
@@ -68,7 +75,7 @@ class Pace(Journal):
 
     def check(self) -> None:
         self.check_cancelled()
-        if self.out_of_time:
+        if self.ended:
             raise OutOfTime("the deadline passed; allow more time")
 
     def batched(
@@ -78,7 +85,7 @@ class Pace(Journal):
         done: list[R] = []
         for start in range(0, len(items), size):
             self.check_cancelled()
-            if self.out_of_time:
+            if self.ended:
                 cut_short(self, "the grading of passages or the comparison of sources")
                 break
             done += work(items[start : start + size])

@@ -1,0 +1,153 @@
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from deep_researcher.errors import UsageError
+from tests.runs.rig import (
+    FILES,
+    POWER,
+    SALMON,
+    TOPIC,
+    Quick,
+    edit,
+    prose,
+    quotes_are_exact,
+    researcher,
+    stored_bytes,
+)
+
+pytestmark = pytest.mark.usefixtures("docs")
+
+
+def kinds(report):
+    return [change.kind for change in report.claim_changes]
+
+
+def outline(report):
+    sections = Quick().snapshots(report.run_id)[-1].state.sections
+    return {section.heading: [p.text for p in section.paragraphs] for section in sections}
+
+
+def test_unchanged_moved_and_renamed_text_costs_no_model_call(server, docs):
+    first = researcher(server).run(TOPIC)
+    before, calls = stored_bytes(first.run_id), len(server.calls)
+    same = Quick().refresh(first.run_id)
+    assert same.sentences == first.sentences and "No claim has changed" in same.markdown
+
+    edit(docs / "building.md", "## Power\n", "\n\n\n## Power\n")
+    edit(docs / "building.md", "four turbines that", "four turbines\nthat")
+    (docs / "valley.md").rename(docs / "renamed.md")
+    moved = Quick().refresh(same.run_id)
+    assert prose(moved) == prose(first) and not moved.claim_changes and quotes_are_exact(moved)
+    [power] = [s.citations[0] for s in moved.sentences if "380" in s.text]
+    assert "11" in power.locator and "renamed.md" in moved.markdown
+    assert len(server.calls) == calls and moved.usage.calls == 0
+    assert stored_bytes(first.run_id) == before and first.path.read_text() == first.markdown
+
+
+def test_only_the_changed_claim_goes_to_the_model(server, docs, cli):
+    first = researcher(server).run(TOPIC)
+    calls = len(server.calls)
+    edit(docs / "building.md", "380 megawatts", "410 megawatts")
+    record = cli("refresh", "last", "--json").json
+    [change] = record["claim_changes"]
+    assert change["kind"] == "changed" and record["refreshed_from"] == first.run_id
+    assert "380" in change["before"]["text"] and change["after"]["kind"] == "written"
+
+    second = Quick().report(record["run"])
+    assert prose(second) == prose(first).replace("380", "410") and quotes_are_exact(second)
+    assert list(outline(second)) == list(outline(first))
+    [call] = server.calls[calls:]
+    assert "410 megawatts" in call.prompt and "Salmon" not in call.prompt
+
+
+def test_claims_are_dropped_and_added(docs):
+    first = researcher().run(TOPIC)
+    edit(docs / "valley.md", SALMON, "")
+    ladder = "A fish ladder with 44 pools was added to the Orvane dam in 1988."
+    (docs / "ladder.md").write_text(f"# Fish at the Orvane dam\n\n{ladder}\n")
+    (docs / "bread.md").write_text("# Bread\n\nSourdough rises because wild yeasts ferment it.\n")
+    second = Quick().refresh("last")
+    assert [(c.kind, (c.after or c.before).text) for c in second.claim_changes] == [
+        ("unsupported", SALMON),
+        ("added", ladder),
+    ]
+    assert {s.text for s in second.sentences} ^ {s.text for s in first.sentences} == {
+        SALMON,
+        ladder,
+    }
+    assert "**No longer supported:**" in second.markdown and quotes_are_exact(second)
+    assert not Quick().refresh("last").claim_changes
+
+
+def test_a_new_source_that_disagrees_is_set_beside_the_old(docs):
+    researcher().run(TOPIC)
+    (docs / "audit.md").write_text(f"# The Orvane dam\n\n{POWER.replace('380', '290')}\n")
+    disputed = Quick().refresh("last")
+    assert "changed" in kinds(disputed) and "Where the sources disagree" in disputed.markdown
+    assert POWER not in " ".join(text for body in outline(disputed).values() for text in body)
+
+    (docs / "audit.md").unlink()
+    settled = Quick().refresh("last")
+    assert POWER in prose(settled) and "Where the sources disagree" not in settled.markdown
+
+
+def test_a_report_whose_sources_go_keeps_nothing_of_them(docs):
+    first = researcher(docs=[docs / "building.md", docs / "valley.md"]).run(TOPIC)
+    (lead := docs / first.sentences[0].citations[0].source).unlink()
+    second = Quick().refresh("last")
+    assert set(kinds(second)) == {"unsupported"} and quotes_are_exact(second)
+    assert Quick().snapshots("last")[-1].state.summary and str(lead) in second.warnings[0]
+
+    for path in docs.iterdir():
+        path.unlink()
+    assert not Quick().refresh("last").sentences
+
+
+def test_pages_are_fetched_again_and_an_outage_withdraws_nothing(docs):
+    class Pages(SimpleHTTPRequestHandler):
+        down = False
+
+        def do_GET(self):
+            self.send_error(403) if self.down else super().do_GET()
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Pages, directory=docs)) as site:
+        threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
+        urls = [f"http://127.0.0.1:{site.server_port}/{name}" for name in list(FILES)[:2]]
+        first = researcher(docs=urls).run(TOPIC)
+        Pages.down = True
+        outage = Quick().refresh("last")
+        Pages.down = False
+        edit(docs / "building.md", "380 megawatts", "410 megawatts")
+        (docs / "valley.md").unlink()
+        second = Quick().refresh("last")
+        site.shutdown()
+    assert prose(outage) == prose(first) and "not rechecked" in outage.markdown
+    assert "410" in prose(second) and SALMON not in prose(second)
+    assert set(kinds(second)) == {"changed", "unsupported"}
+
+
+def test_a_newer_archive_is_read_again(tmp_path):
+    writer = pytest.importorskip("libzim.writer")
+    from tests.index.test_zim import Article
+
+    def publish(text):
+        with writer.Creator(tmp_path / "wiki.zim").config_indexing(True, "eng") as creator:
+            creator.add_item(Article("Orvane dam", f"{text} {SALMON}"))
+
+    publish(POWER)
+    researcher(docs="wiki.zim").run(TOPIC)
+    publish(POWER.replace("380", "410"))
+    second = Quick().refresh("last")
+    assert kinds(second) == ["changed"] and "410" in prose(second)
+
+
+def test_only_a_run_with_a_report_can_be_refreshed():
+    researcher(review=True).run(TOPIC)
+    with pytest.raises(UsageError, match="resume it first"):
+        Quick().refresh("last")
