@@ -4,7 +4,14 @@ from dataclasses import dataclass, field
 
 from deep_researcher.answering.agent import Agent
 from deep_researcher.answering.calculator import Calculation, operation_for, states_it
-from deep_researcher.answering.notes import anchors, covering, in_context, speaks_of, wide_pool
+from deep_researcher.answering.notes import (
+    anchors,
+    covering,
+    in_context,
+    reasons_in,
+    speaks_of,
+    wide_pool,
+)
 from deep_researcher.answering.searching import Searches
 from deep_researcher.evidence import Citation, Sentence
 from deep_researcher.inquiry.parts import split_topic
@@ -14,6 +21,7 @@ from deep_researcher.report.escape import escape
 from deep_researcher.report.markdown import Footnotes, source_name
 from deep_researcher.state import Conflict, Query
 from deep_researcher.text.markup import plain
+from deep_researcher.text.words import words
 from deep_researcher.verify.checker import Checker
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.agreement import compare_sources
@@ -109,16 +117,25 @@ class Answerer:
         # At the end of a chain, the passage answers what was left of the question.
         last = next((kept.lead for kept in pool.kept.values() if kept.answer), None)
         asked = [] if subject_of(question) else [last.asks if last else question]
+        if words(question)[:1] == ["why"]:
+            self._narrow_to_reasons(pool, question)
         terse = self._style.words is not None and self._style.words <= SHORT
         is_account = (not asked or is_broad(question)) and not terse
-        words = _ACCOUNT_WORDS if is_account or at_length else 0
-        if not (lead := lead_brief(pool, asked, self._bench.reranker, words)):
+        size = _ACCOUNT_WORDS if is_account or at_length else 0
+        if not (lead := lead_brief(pool, asked, self._bench.reranker, size)):
             return []
         self._reply.gist = pool.kept[lead.facts[0].passage.id].answer
         if not at_length:
             return [lead]
         spent = {fact.id for fact in lead.facts}
         return [lead, *Selector(pool, spent, " ".join(asked)).choose(_MORE_WORDS)]
+
+    def _narrow_to_reasons(self, pool: Pool, question: str) -> None:
+        """The sentence that says when a thing ended matches "why did it end" best of all."""
+        if reasons := reasons_in(pool, question):
+            pool.facts = reasons
+        else:
+            self._bench.journal.warn("No sentence that was found gives a reason in so many words.")
 
     def _show_figures(self, facts: list[Fact], calculation: Calculation | None) -> None:
         """Inputs are quoted, not paraphrased, so that each number can be found in them."""

@@ -52,7 +52,7 @@ _THING = re.compile(
 _YEAR = re.compile(r"\b(?:1\d|20)\d\ds?\b")
 _NUMBER = re.compile(r"\b\d+(?:\.\d+)*\b")
 _WORD = re.compile(r"[\w'’-]+")
-_SAME_KIND = 0.3
+_SAME_KIND, _SURELY_THE_SAME_KIND = 0.3, 0.45
 
 
 @dataclass(frozen=True)
@@ -175,7 +175,7 @@ def _counterpart(
         # "And in japan?" names a place, but "And in winter?" does not.
         alike = likeness(core.title(), [before[start:end] for start, end in after_it])
         after_it = [
-            s for s, score in zip(after_it, alike, strict=True) if score >= _SAME_KIND + 0.1
+            s for s, score in zip(after_it, alike, strict=True) if score >= _SURELY_THE_SAME_KIND
         ]
         named = []
     spans = after_it or named or _phrases(before)
@@ -185,7 +185,7 @@ def _counterpart(
     score, best = max(zip(scores, spans, strict=True))
     if after_it or (named and not preposition):
         return best, bool(after_it) or score >= _SAME_KIND
-    return (best if score >= _SAME_KIND else None), False
+    return (best if score >= _SAME_KIND else None), bool(named) and score >= _SURELY_THE_SAME_KIND
 
 
 def _phrases(question: str) -> list[tuple[int, int]]:

@@ -13,6 +13,12 @@ from deep_researcher.writing.facts import Fact
 from deep_researcher.writing.pool import RELEVANT, Pool
 
 _PASSAGES = 8
+_REASON = re.compile(
+    r"(?i)\b(?:because|due to|owing to|thanks to|reasons?|caus\w+|"
+    r"in (?:response|order|an effort) to|"
+    r"so (?:that|as)|, so|therefore|thus|hence|result\w*|le(?:d|ads?) to|enough to|convinc\w+|"
+    r"prompt\w+|forced?|trigger\w+|to (?:avoid|prevent|ensure|reduce|allow|protect|save))\b"
+)
 
 
 def anchors(question: str) -> list[str]:
@@ -66,6 +72,19 @@ def covering(question: str, notes: Sequence[Fact]) -> list[Fact]:
         if not any(speaks_of(in_context(fact), anchor) for fact in chosen):
             chosen += [fact for fact in notes if speaks_of(in_context(fact), anchor)][:1]
     return chosen
+
+
+def reasons_in(pool: Pool, question: str) -> dict[str, list[Fact]]:
+    """The sentences on the question's subject that say why, by passage."""
+    found = {
+        key: [f for f in facts if _REASON.search(f.text) and _is_about(f, question)]
+        for key, facts in pool.facts.items()
+    }
+    return {key: facts for key, facts in found.items() if facts}
+
+
+def _is_about(fact: Fact, question: str) -> bool:
+    return coverage(question, " ".join(link.text for link in fact.chain[-2:])) >= 0.6
 
 
 def _has_figure(fact: Fact) -> bool:

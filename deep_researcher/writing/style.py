@@ -54,7 +54,8 @@ class Style:
 
 def style_of(preferences: Sequence[str]) -> Style:
     """A later preference overrules an earlier one."""
-    bullets, words, wishes = False, None, []
+    bullets, words = False, None
+    wishes: list[str] = []
     for preference in preferences:
         clauses = [clause for clause in _CLAUSES.split(preference) if clause.strip()]
         left = []

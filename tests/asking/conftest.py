@@ -16,6 +16,8 @@ DOCUMENTS = {
     "audit.md": "# Audit\n\nThe auditors came in spring. The Halden Optics factory employs 410 "
     "people.\n",
     "solberg.md": "# Marit Solberg\n\nMarit Solberg was born in Narvik in 1951.\n",
+    "mine.md": "# The Ostby mine\n\nThe Ostby mine closed in 1962. It was the largest employer "
+    "in the valley. Low copper prices forced the owners to shut the Ostby mine.\n",
     "ferry.md": "# The Lysa ferry\n\nThe Lysa ferry carried 9,000 passengers on 300 trips.\n",
 }
 

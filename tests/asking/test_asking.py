@@ -35,6 +35,11 @@ def test_a_thread_is_followed_and_does_not_pollute(asker):
     assert "Narvik" in asker("Where was she born?").markdown
 
 
+def test_why_gets_a_reason_and_not_the_date_again(asker):
+    assert texts(asker("When did the Ostby mine close?")) == ["The Ostby mine closed in 1962."]
+    assert texts(asker("Why?"))[0].startswith("Low copper prices")
+
+
 def test_a_conflict_is_shown_and_not_chosen(asker):
     answer = asker("How many people does the Halden Optics factory employ?")
     assert "The sources disagree" in answer.markdown
@@ -89,10 +94,13 @@ def test_preferences_apply_and_only_approval_saves_one(asker, docs):
 
 
 def test_a_run_gives_its_evidence_its_model_and_its_sources(asker, docs):
+    Memory(Settings().home, "default").add("I prefer short reports with bullet points")
     with ModelServer(faithful) as server:
         settings = Settings(docs=[docs], model="ollama:fake", base_url=server.url, loops=1)
         with Researcher(settings) as researcher:
             report = researcher.run("Solar power in Germany")
+            assert "## Summary\n\n- " in report.markdown
+            assert researcher.runs()[0].settings["words"] == 600
             assert not any("Narvik" in passage.text for passage in report.evidence)
             answer = asker("Where was Marit Solberg born?", run="last")
             assert (answer.model, "Narvik" in answer.markdown) == ("ollama:fake", True)
