@@ -54,11 +54,11 @@ def measure(researcher: Any, question: str, gold: Sequence[str]) -> dict[str, fl
     recalls = []
     with closing(researcher.stream(question)) as steps:
         for step in steps:
-            if step.node == "web_research":
+            if step.node == "reflect":
                 evidence = researcher.report(step.run_id).evidence[:DEPTH]
                 found = {Path(passage.source).stem for passage in evidence}
                 recalls.append(len(found & set(gold)) / len(gold))
-            if step.state.stop_reason or len(recalls) == researcher.settings.loops:
+            if step.state.stop_reason:
                 break
     return {
         "recall_at_10": recalls[-1],

@@ -4,7 +4,7 @@ from typing import Any
 
 from deep_researcher.errors import OutOfTime
 from deep_researcher.inquiry import DEADLINE
-from deep_researcher.inquiry.gaps import open_questions
+from deep_researcher.inquiry.gaps import open_questions, words_in
 from deep_researcher.inquiry.reflection import Gap, find_gaps, next_queries, reason_to_stop
 from deep_researcher.state import SummaryState
 from deep_researcher.workbench import Workbench
@@ -17,16 +17,17 @@ def reflect(state: SummaryState, bench: Workbench) -> dict[str, Any]:
         "open_questions": open_questions(state, bench),
         "queries": [],
     }
-    if reason := reason_to_stop(state, gaps, bench):
-        return found | {"stop_reason": reason}
     try:
-        queries = next_queries(state, gaps, bench)
+        reason = reason_to_stop(state, gaps, bench)
+        queries = [] if reason else next_queries(state, gaps, bench)
     except OutOfTime:
-        return found | {"stop_reason": DEADLINE}
-    if not queries:
-        return found | {"stop_reason": "there was no new query to try"}
-    first = {"search_query": queries[0].text, "rationale": queries[0].rationale}
-    return found | first | {"queries": queries, "stop_reason": ""}
+        reason, queries = DEADLINE, []
+    if queries:
+        first = {"search_query": queries[0].text, "rationale": queries[0].rationale}
+        return found | first | {"queries": queries, "stop_reason": ""}
+    # Weak passages were held as leads. On their own they are no evidence.
+    evidence = state.evidence if words_in(state.evidence, bench) else []
+    return found | {"stop_reason": reason or "there was no new query to try", "evidence": evidence}
 
 
 def identify_knowledge_gaps(state: SummaryState, bench: Workbench) -> list[Gap]:

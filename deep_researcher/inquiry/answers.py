@@ -6,20 +6,13 @@ from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.clauses import inner_clause
 from deep_researcher.inquiry.judge import best_span, coverage
 from deep_researcher.inquiry.names import names, roots, share, years
-from deep_researcher.inquiry.questions import is_broad, is_english, is_yes_or_no
+from deep_researcher.inquiry.questions import is_broad, is_english, is_yes_or_no, telling_roots
 from deep_researcher.text.sentences import split_sentences
 from deep_researcher.text.words import one_line
 from deep_researcher.workbench import Workbench
 
 _LONGEST = 200
 _IDENTIFIER = re.compile(r"[^\W_]+(?:_[^\W_]+)+")
-_GENERAL = frozenset(
-    roots(
-        "cause effect affect impact consequence result happen lead led role work main major reason "
-        "history significance important mean use used get make made need way kind type change "
-        "differ difference name call my me best good"
-    )
-)
 
 
 def answer_in(question: str, passage: Passage, logit: float, bench: Workbench) -> str:
@@ -52,7 +45,7 @@ def _is_a_step(span: str, question: str, passage: Passage, bench: Workbench) -> 
     clause = inner_clause(question, passage)
     if not clause or not clause.nested:
         return False
-    left = set(roots(clause.rest)) - set(roots(passage.in_context)) - _GENERAL
+    left = telling_roots(clause.rest) - set(roots(passage.in_context))
     if len(left) < (1 if re.search(r" (?:where|which|that|who) ", clause.asks) else 2):
         return False
     step, _ = best_span(clause.asks, passage, bench) or ("", 0.0)
@@ -72,7 +65,7 @@ def _needs_no_span(question: str, passage: Passage, bench: Workbench) -> bool:
 
 def _treats(question: str, passage: Passage, logit: float) -> bool:
     """A title on the subject lifts every passage under it, so the other words must be there too."""
-    focus = set(roots(question)) - _GENERAL
+    focus = telling_roots(question)
     focus = focus - set(roots(passage.title)) or focus
     held = len(focus & set(roots(passage.in_context))) / len(focus) if focus else 1.0
     if not is_english(question):

@@ -3,6 +3,7 @@
 A passage on Emma gives a name, and the name takes the clause's place in the next question.
 """
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -72,7 +73,7 @@ def _named_span(question: str, passage: Passage, name: str) -> tuple[int, int] |
     def claim(span: tuple[int, int]) -> float:
         text = question[span[0] : span[1]]
         known = mentions(passage.in_context, text) or share(text, passage.in_context) == 1
-        return (known + share(text, passage.title)) * len(text) ** 0.5
+        return (known + share(text, passage.title)) * math.sqrt(len(text))
 
     best = max(name_spans(question), key=claim, default=None)
     return best if best and claim(best) else None

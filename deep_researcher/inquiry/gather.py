@@ -7,6 +7,7 @@ from deep_researcher.errors import OutOfTime, SearchError
 from deep_researcher.evidence import Found, Passage
 from deep_researcher.inquiry import routing
 from deep_researcher.inquiry.findings import Findings
+from deep_researcher.inquiry.grading import GUESS
 from deep_researcher.inquiry.judge import memo
 from deep_researcher.inquiry.queries import query_for, rewritten, shortened, signature
 from deep_researcher.inquiry.screening import screened
@@ -72,12 +73,13 @@ class Gathering:
             # Nothing leaves the machine before the plan is approved.
             sources = [source for source in sources if not source.remote]
         first, second = routing.route(query, sources, self._history)
-        answered = self._ask(first, query)
-        if not second or self.findings.suffice_for(query):
+        reached = self._ask(first, query)
+        is_guess = query.lead is not None and query.lead.trust < GUESS
+        if not second or is_guess or self.findings.suffice_for(query):
             return
         again = replace(query, text=rewritten(query.text))
         is_new = signature(again.text) not in {signature(r.query) for r in self._history}
-        if answered and again.text and is_new and self._can_spare_one(second):
+        if reached and again.text and is_new and self._can_spare_one(second):
             self._ask(first, again)
         if not self.findings.suffice_for(query):
             self._ask(second, query)

@@ -104,7 +104,7 @@ def _bridges(
         chosen = [name for name in names(span) or [span] if _is_new(name, known)]
         for rank, name in enumerate(chosen[:2]):
             trust[name] = (0.95 if margin > 0 else 0.6 if margin > -6 else 0.4) * 0.75**rank
-    if len(roots(clause.rest)) > 2 and share(clause.rest, passage.in_context) >= 0.7:
+    if len(roots(clause.rest)) > 3 and share(clause.rest, passage.in_context) >= 0.6:
         # The whole question is about this passage's subject, so no step leads away from it.
         return [(name, level) for name, level in trust.items() if level >= GUESS]
     guesses = [name for name in dict.fromkeys(_guesses(clause, passage)) if _is_new(name, known)]

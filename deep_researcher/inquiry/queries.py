@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from deep_researcher.inquiry.names import names, roots
+from deep_researcher.inquiry.names import names, roots, sure_names
 from deep_researcher.inquiry.questions import subject_of
 from deep_researcher.state import Query
 from deep_researcher.text.sentences import split_sentences
@@ -30,7 +30,9 @@ def shortened(text: str, limit: int = MOST_CHARACTERS) -> str:
     text = one_line(text)
     if len(text) <= limit:
         return text
-    opening, named = set(roots(split_sentences(text)[0])), set(roots(" ".join(names(text))))
+    sentences = split_sentences(text)
+    opening = set(roots(sentences[0]))
+    named = {root for s in sentences for name in sure_names(s) for root in roots(name)}
     counts = Counter(roots(text))
 
     def weight(word: str) -> float:

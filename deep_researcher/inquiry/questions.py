@@ -20,6 +20,11 @@ _ABOUT = re.compile(
     r"\s+(?!(?:on|into|in)\b)(.+?)[.?]?",
     re.I,
 )
+_ORDERED = re.compile(
+    r"\b(?i:need|want|like|write|prepare|give me) (?:[\w,-]+ ){0,4}"
+    r"(?:report|overview|summary|briefing|essay|research|information) (?:on|about|of) "
+    r"(.{3,150}?)(?:[.;:!](?: |$)|$)"
+)
 _DEFINE = re.compile(r"(?i:what|who) (?:is|are|was|were) (?:an? |the (?=[A-Z\d])|(?!the ))(.+?)\??")
 _RELATES = re.compile(r"\b(?:of|in|on|at|for|to|by|with|from|that|which|who|when|the)\b|['’]s|ed$")
 _YES_OR_NO = re.compile(rf"\W*(?:{AUXILIARY})\b", re.I)
@@ -28,6 +33,13 @@ _EXPLAINS = re.compile(
     r"|\bwhat\s+(?:caused?s?|happen|led|makes|are|were|should|can|role)"
     r"|\b(?:effects?|impacts?|consequences?|causes|history|significance|differences?)\b",
     re.I,
+)
+_GENERAL = frozenset(
+    roots(
+        "cause effect affect impact consequence result happen lead led role work main major reason "
+        "history significance important mean use used get make made need way kind type change "
+        "differ difference name call my me best good during after before"
+    )
 )
 _ENGLISH = re.compile(rf"\b(?:{WH}|is|are|were|does|did|has|have|can|should|the)\b", re.I)
 
@@ -42,11 +54,17 @@ def subject_of(text: str) -> str | None:
     if (about := _ABOUT.fullmatch(text)) and not re.match(rf"(?:{WH})\b", about[1]):
         return about[1]
     if not is_question(text):
-        return text
+        ordered = _ORDERED.search(text)
+        return ordered[1] if ordered else text
     defined = _DEFINE.fullmatch(text)
     if defined and word_count(defined[1]) <= 3 and not _RELATES.search(defined[1]):
         return defined[1]
     return None
+
+
+def telling_roots(text: str) -> set[str]:
+    """Without the words that say what kind of answer is wanted, which the answer seldom has."""
+    return set(roots(text)) - _GENERAL
 
 
 def is_english(question: str) -> bool:

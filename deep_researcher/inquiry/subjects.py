@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.grading import Grade, is_slight
 from deep_researcher.inquiry.judge import PUBLISHED, as_score, coverage, relevance, similarity
-from deep_researcher.inquiry.names import bare_title, labels, mentions, names, share
+from deep_researcher.inquiry.names import bare_title, labels, mentions, names, roots, share
+from deep_researcher.inquiry.questions import telling_roots
 from deep_researcher.text.sentences import is_finished, split_sentences
 from deep_researcher.text.words import word_count
 from deep_researcher.workbench import Workbench
@@ -14,6 +15,7 @@ from deep_researcher.workbench import Workbench
 _BATCH = 6
 _MOST_READ = 36
 _CORE = 4
+_LONG = 6
 _AKIN = 0.5
 """The similarity to the best passages from which another is on the same subject."""
 _DEFINES = re.compile(r"\b(?:is|are|was|were|refers to|means|began)\b")
@@ -45,7 +47,8 @@ def _is_stub(passage: Passage) -> bool:
 def _is_titled(subject: str, passage: Passage) -> bool:
     """A passage under "Force (physics)" is on force, and one under "Royal Air Force" is not."""
     return any(
-        share(subject, label) == 1 and share(bare_title(label), subject) > 0.5
+        (share(subject, label) == 1 and share(bare_title(label), subject) > 0.5)
+        or subject.casefold() == bare_title(label).casefold()
         for label in labels(passage)
     )
 
@@ -91,7 +94,9 @@ def _read_while_it_pays(
             strict=True,
         )
         merits |= {p: _merit(subject, p, logit, cosine, bench) for p, logit, cosine in readings}
-        if bench.journal.out_of_time or max(merits[passage] for passage in batch) < 0:
+        titles = {passage.title or passage.source for passage in merits if merits[passage] >= 0}
+        near = any((p.title or p.source) in titles for p in batch)
+        if bench.journal.out_of_time or not near:
             break
     return merits
 
@@ -100,9 +105,13 @@ def _merit(subject: str, passage: Passage, logit: float, cosine: float, bench: W
     """From 0 up, the passage is on the subject. A reranker alone is swayed by shared words."""
     text = passage.in_context
     scattered = names(subject) == [subject] and " " in subject and not mentions(text, subject)
-    if not bench.reranker:
-        return logit - 2 * scattered
-    return logit + 1 + 10 * (cosine - 0.4) + 4 * (coverage(subject, text) - 1) - 2 * scattered
+    merit = logit - 2 * scattered
+    if bench.reranker:
+        merit += 1 + 10 * (cosine - 0.4) + 4 * (coverage(subject, text) - 1)
+    # No one passage has all of a long description, but a title that it spells out is on it.
+    if len(roots(subject)) > _LONG and cosine > 0.3 and share(passage.title, subject) == 1:
+        return max(merit, 0.0)
+    return merit
 
 
 def _by_merit(
@@ -115,6 +124,8 @@ def _by_merit(
     if not core:
         return [Grade(p, min(as_score(m), _REFUSED), "off the subject") for p, m in merits.items()]
     homes = {passage.source for passage in (*core, *(p for p in strong if merits[p] >= 3))}
+    titles = {passage.title for passage in core if passage.title}
+    aspect = _aspect(subject, core)
     kinship = similarity([passage.in_context for passage in core], list(merits), bench)
     grades = []
     for (passage, merit), akin in zip(merits.items(), kinship, strict=True):
@@ -122,11 +133,21 @@ def _by_merit(
             score = ceiling * as_score(merit + _opens(subject, passage))
             score = max(PUBLISHED, score * (0.7 if is_slight(passage) else 1))
             grades.append(Grade(passage, score, "it is on the subject"))
+        elif passage.title in titles and aspect & set(roots(passage.text)) and akin >= _AKIN - 0.2:
+            grades.append(Grade(passage, 0.5, "it has the side of the subject that the best lack"))
         elif akin >= _AKIN and (passage.source in homes or merit >= -2):
             grades.append(Grade(passage, PUBLISHED + akin / 10, "it is close to the best passages"))
         else:
             grades.append(Grade(passage, min(as_score(merit), _REFUSED), "off the subject"))
     return grades
+
+
+def _aspect(subject: str, core: Sequence[Passage]) -> set[str]:
+    """For "the embargo and cars", passages on the embargo rank first, and say little of cars."""
+    held = [set(roots(passage.in_context)) for passage in core]
+    return {
+        root for root in telling_roots(subject) if 2 * sum(root in h for h in held) <= len(held)
+    }
 
 
 def _unread(subject: str, passage: Passage, homes: set[str]) -> Grade:

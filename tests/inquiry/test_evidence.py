@@ -73,6 +73,23 @@ def test_a_question_stays_open_though_its_subject_is_covered(question):
     assert question in state.knowledge_gap
 
 
+def test_the_entry_that_is_asked_about_answers_and_not_its_neighbour():
+    entries = [
+        replace(passage, heading=f"Memory: {name} (integer)")
+        for name, passage in zip(
+            ["sort_mem", "sort_mem_factor"],
+            article(
+                "Settings",
+                "Sets the memory that one sort may use. The default value is 4MB.",
+                "The limit is sort_mem times sort_mem_factor. The default value is 2.0.",
+            ),
+            strict=True,
+        )
+    ]
+    state = inquire("What is the default value of sort_mem?", workbench(Shelf(entries)))
+    assert [kept.answer for kept in state.evidence if kept.answer] == ["4MB"]
+
+
 def test_only_the_unanswered_part_is_open():
     state = inquire("When did the Korrin Dam open, and who designed it?", workbench())
     assert state.open_questions == ["Who designed the Korrin Dam?"]

@@ -32,6 +32,7 @@ def test_subjects_are_not_questions(text):
         ("What is packet switching?", "packet switching"),
         ("Who was Ada Lovelace?", "Ada Lovelace"),
         ("Tell me about tides.", "tides"),
+        ("I teach. I need a short report on the 1953 flood. Keep it plain.", "the 1953 flood"),
         ("What is the capital of Peru?", None),
         ("What is Peru's capital?", None),
         ("Explain why tides turn", None),
@@ -120,7 +121,7 @@ def test_nonsense_is_not_well_formed(text):
 
 
 def test_a_long_topic_gives_a_short_query_with_its_subject():
-    topic = "I want a detailed report. " + "Please look at silt behind the Korrin Dam. " * 45
+    topic = "I teach a class. " + "Please look at silt behind the Korrin Dam. " * 45
     assert {"silt", "Korrin", "Dam"} <= set(query_for(topic).split())
     assert signature("the Dams of Korrin") == signature("korrin dam?")
 
