@@ -47,8 +47,7 @@ def _typeset(
     report: str, fonts: typst.Fonts, *, archival: bool = False, spelt_out: bool = False
 ) -> bytes:
     return typst.compile(
-        _TEMPLATE.read_bytes(),
-        root=_TEMPLATE.parent,
+        _TEMPLATE,
         font_paths=fonts,
         sys_inputs={"report": report, "maker": MAKER, "spelt-out": json.dumps(spelt_out)},
         pdf_standards=["a-2b"] if archival else [],
