@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from deep_researcher.evidence import Citation, Sentence
+from deep_researcher.graph.allowance import SHARE_FOR_A_SOURCE, Allowance
 from deep_researcher.graph.finalize import arrange, compose
 from deep_researcher.graph.rereading import Present
 from deep_researcher.graph.summarize import open_writer
@@ -84,6 +85,7 @@ def reread(state: SummaryState, bench: Workbench) -> dict[str, Any]:
 
 
 def rewrite(state: SummaryState, bench: Workbench) -> dict[str, Any]:
+    bench = _on_allowance(state, bench)
     drafter = Drafter(
         bench.assistant, open_writer(state, bench).checker, bench.journal, state.preferences
     )
@@ -98,6 +100,15 @@ def rewrite(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     writer.summary_disputed = bool(after.conflicts and not after.summary)
     changes = compose(after, writer, sections, bench)
     return changes | tally | {"claim_changes": after.claim_changes}
+
+
+def _on_allowance(state: SummaryState, bench: Workbench) -> Workbench:
+    [baseline] = bench.archive.events(0)
+    if not (bench.assistant and baseline["cost"]):
+        return bench
+    sources = {c.after.citations[0].source for c in state.claim_changes if c.after}
+    tokens = SHARE_FOR_A_SOURCE * len(sources) * baseline["cost"]
+    return replace(bench, assistant=Allowance(bench.assistant, tokens))
 
 
 def _edited(

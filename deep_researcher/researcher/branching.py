@@ -1,8 +1,10 @@
 """Where a fork and a refresh take up another run."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from deep_researcher.errors import UsageError
+from deep_researcher.graph.allowance import cost_of
 from deep_researcher.graph.review import directed
 from deep_researcher.graph.timing import without_cuts
 from deep_researcher.inquiry import DEADLINE
@@ -65,6 +67,14 @@ def refresh_of(state: SummaryState, run_id: str) -> SummaryState:
         refreshed_from=run_id,
         stop_reason=reason if state.stop_reason == DEADLINE else state.stop_reason,
     )
+
+
+def baseline_of(events: list[dict[str, Any]], read_at: str) -> dict[str, Any]:
+    """What a refresh must know of the runs before it, which may be deleted."""
+    seen = {key for event in events for key in event.get("seen", "").split()}
+    earlier = [event["cost"] for event in events if event["kind"] == "baseline"]
+    cost = max([cost_of(events), *earlier])
+    return {"kind": "baseline", "read_at": read_at, "seen": " ".join(sorted(seen)), "cost": cost}
 
 
 def room_to_search(settings: Settings, state: SummaryState, queries: int) -> Settings:

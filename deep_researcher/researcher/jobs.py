@@ -14,7 +14,7 @@ from deep_researcher.graph.review import Decision
 from deep_researcher.memory import Memory
 from deep_researcher.report.escape import printable
 from deep_researcher.report.files import check_writable, default_name
-from deep_researcher.researcher.branching import fork_at, refresh_of, room_to_search
+from deep_researcher.researcher.branching import baseline_of, fork_at, refresh_of, room_to_search
 from deep_researcher.researcher.driver import Driver, Steps
 from deep_researcher.researcher.pace import Pace
 from deep_researcher.researcher.parts import Parts
@@ -126,9 +126,8 @@ class Job:
         def seed(run: StoredRun) -> None:
             with self._storage.open(old.run) as source:
                 run.adopt_passages([state], source)
-                events = (e for step in range(state.step + 1) for e in source.events(step))
-                seen = " ".join(sorted({key for e in events for key in e.get("seen", "").split()}))
-            run.store.log(0, [{"kind": "baseline", "read_at": old.read_at, "seen": seen}])
+                events = [e for step in range(state.step + 1) for e in source.events(step)]
+            run.store.log(0, [baseline_of(events, old.read_at)])
             run.put(refresh_of(state, old.run), START)
 
         info = replace(self._described(old.topic, out, None), kind="refresh", parent=old.run)

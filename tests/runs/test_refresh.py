@@ -12,6 +12,7 @@ from tests.runs.rig import (
     TOPIC,
     Quick,
     edit,
+    nodes,
     prose,
     quotes_are_exact,
     researcher,
@@ -48,7 +49,14 @@ def test_unchanged_moved_and_renamed_text_costs_no_model_call(server, docs):
 
 
 def test_only_the_changed_claim_goes_to_the_model(server, docs, cli):
-    first = researcher(server).run(TOPIC)
+    more = {
+        "Cost": "The Orvane dam cost 90 million crowns, which a state loan paid for.",
+        "Visitors": "Each summer 30,000 tourists walk along the crest of the Orvane dam.",
+        "Safety": "An earthquake in 1979 cracked the left abutment of the Orvane dam.",
+    }
+    for heading, text in more.items():
+        (docs / f"{heading}.md").write_text(f"# The Orvane dam\n\n## {heading}\n\n{text}\n")
+    first = researcher(server, words=600, loops=2).run(TOPIC)
     calls = len(server.calls)
     edit(docs / "building.md", "380 megawatts", "410 megawatts")
     record = cli("refresh", "last", "--json").json
@@ -61,6 +69,17 @@ def test_only_the_changed_claim_goes_to_the_model(server, docs, cli):
     assert list(outline(second)) == list(outline(first))
     [call] = server.calls[calls:]
     assert "410 megawatts" in call.prompt and "Salmon" not in call.prompt
+
+
+def test_one_document_costs_under_30_percent_however_much_of_it_changed(server, docs):
+    first = researcher(server).run(TOPIC).usage
+    for old, new in (("380", "410"), ("1961", "1959"), ("112", "118"), ("Brenn", "Olmstow")):
+        edit(docs / "building.md", old, new)
+    second = Quick().refresh("last")
+    spent = second.usage.prompt_tokens + second.usage.completion_tokens
+    assert spent < 0.3 * (first.prompt_tokens + first.completion_tokens)
+    assert kinds(second) == ["changed"] * 4 and "quoted" in second.warnings[-1]
+    assert all(new in prose(second) for new in ("410", "1959", "118", "Olmstow"))
 
 
 def test_claims_are_dropped_and_added(docs):
@@ -145,6 +164,17 @@ def test_a_newer_archive_is_read_again(tmp_path):
     publish(POWER.replace("380", "410"))
     second = Quick().refresh("last")
     assert kinds(second) == ["changed"] and "410" in prose(second)
+
+
+def test_a_refresh_that_was_stopped_resumes(docs):
+    def stop(step):
+        raise KeyboardInterrupt
+
+    researcher().run(TOPIC)
+    edit(docs / "building.md", "380 megawatts", "410 megawatts")
+    with pytest.raises(KeyboardInterrupt):
+        Quick(on_step=stop).refresh("last")
+    assert kinds(Quick().resume("last")) == ["changed"] and nodes("last") == ["reread", "rewrite"]
 
 
 def test_only_a_run_with_a_report_can_be_refreshed():

@@ -1,0 +1,42 @@
+"""Holds a refresh to a share of what the report cost to write."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from deep_researcher.errors import OutOfTime
+from deep_researcher.prompting.assistant import Assistant, Prompt, estimate_tokens
+from deep_researcher.protocols import ChatReply
+
+SHARE_FOR_A_SOURCE = 0.28
+
+
+def cost_of(events: Iterable[Mapping[str, Any]]) -> int:
+    """In estimated tokens, which unlike a server's count can be known before a call is made."""
+    calls = (event for event in events if event["kind"] == "call")
+    texts = (t for c in calls for t in (c["reply"], *(m["content"] for m in c["messages"])))
+    return sum(map(estimate_tokens, texts))
+
+
+class Allowance(Assistant):
+    """Refuses what it cannot afford as a deadline would, so callers fall back in the same way."""
+
+    def __init__(self, assistant: Assistant, tokens: float) -> None:
+        super().__init__(assistant._model, assistant._templates, assistant._journal)
+        self._left = tokens
+
+    def write(self, prompts: Sequence[Prompt]) -> Iterator[ChatReply]:
+        afforded = []
+        for prompt in prompts:
+            messages = self._templates.messages(prompt.template, **prompt.values)
+            cost = prompt.max_tokens + sum(estimate_tokens(m.content) for m in messages)
+            if cost > self._left:
+                break
+            self._left -= cost
+            afforded.append(prompt)
+        yield from super().write(afforded)
+        if len(afforded) < len(prompts):
+            self._journal.warn(
+                "To keep the refresh cheap, some new text is quoted or headed by code and not "
+                "reworded. A new run writes all of it afresh."
+            )
+            raise OutOfTime("the refresh has spent its tokens")
