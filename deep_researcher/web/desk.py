@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from deep_researcher import Report, Researcher, Settings, Step
 from deep_researcher.errors import UsageError
@@ -84,12 +84,12 @@ class Desk:
         self._check_model(request.model)
         if request.step > (steps := len(self.steps(report.run_id))):
             raise UsageError(f"there is no step {request.step}; this run has taken {steps}")
-        arguments: dict[str, Any] = {"run": report.run_id, **request.model_dump()}
-        return self.queue.add("fork", report.topic, arguments=arguments)
+        changes = request.model_dump()
+        return self.queue.add("fork", report.topic, parent=report.run_id, arguments=changes)
 
     def refresh(self, run: str) -> Entry:
         report = self.finished(run)
-        return self.queue.add("refresh", report.topic, arguments={"run": report.run_id})
+        return self.queue.add("refresh", report.topic, parent=report.run_id)
 
     def ask(self, run: str, request: schemas.Ask) -> Entry:
         return self.queue.add("ask", request.question.strip(), run=self.report(run).run_id)
@@ -110,7 +110,7 @@ class Desk:
 
     def delete(self, run: str) -> None:
         run = self.report(run).run_id
-        if any(e.active and run in (e.run, e.arguments.get("run")) for e in self.queue.all()):
+        if any(e.active and run in (e.run, e.parent) for e in self.queue.all()):
             raise Refusal(409, "a job in the queue needs this run; cancel it first")
         docs = [info.settings.get("docs", []) for info in self.reader.runs() if info.run == run]
         self.reader.delete(run)

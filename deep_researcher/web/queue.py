@@ -83,7 +83,7 @@ class Queue:
     def keep_only(self, runs: Collection[str]) -> None:
         """Forgets the ended jobs of deleted runs, since they hold topics and quotes."""
         with self.changed:
-            kept = [e for e in self.all() if e.active or e.run is None or e.run in runs]
+            kept = [e for e in self.all() if e.active or (e.run or e.parent) in (None, *runs)]
             self._store({entry.job: entry for entry in kept})
 
     def _store(self, entries: dict[str, Entry]) -> None:

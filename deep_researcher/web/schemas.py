@@ -163,6 +163,7 @@ class Job(BaseModel):
     status: Literal["queued", "running", "done", "failed", "cancelled"] = "queued"
     text: str = Field(description="The topic, or the question that was asked")
     run: str | None = Field(None, description="A new run has no id until it has started")
+    parent: str | None = Field(None, description="The run that is forked or refreshed")
     error: str | None = None
     answer: Answer | None = None
 

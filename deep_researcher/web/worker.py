@@ -106,10 +106,10 @@ class Worker:
             self._feed.replay(steps)
             undecided = entry.kind == "resume" and len(steps) == entry.steps
             researcher.resume(entry.run, **(arguments if undecided else {}))
-        elif entry.kind == "fork":
-            researcher.fork(**arguments)
-        elif entry.kind == "refresh":
-            researcher.refresh(**arguments)
+        elif entry.parent and entry.kind == "fork":
+            researcher.fork(entry.parent, **arguments)
+        elif entry.parent:
+            researcher.refresh(entry.parent)
         else:
             researcher.settings = self._settings.replace(**arguments)
             researcher.run(entry.text)

@@ -16,7 +16,8 @@ export async function jobView({ show, signal }, id) {
     forgetTopic();
     return location.replace(runLink(last.run));
   }
-  const back = h("p.actions", {}, h("a.button.primary", { href: "#/" }, "Back to the form"));
+  const from = job.kind === "start" ? "#/" : runLink(job.parent);
+  const back = h("p.actions", {}, h("a.button.primary", { href: from }, "Go back and try again"));
   show(job.text, head, last.error
     ? empty("The run could not start", sentence(last.error), back)
     : empty("Cancelled", "It had not started, so nothing was kept.", back));

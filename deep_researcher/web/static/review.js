@@ -6,7 +6,7 @@ import { attempt, field, h, lines, problem } from "./dom.js";
 export function reviewTab({ id, record: { pause } }) {
   const isPlan = pause.stage === "plan";
   const alert = problem();
-  const questions = h("textarea", { rows: Math.max(4, pause.questions.length + 1), required: true, dir: "auto" },
+  const questions = h("textarea.questions", { rows: Math.max(4, pause.questions.length + 1), required: true, dir: "auto" },
     pause.questions.join("\n"));
   const note = h("input", { placeholder: "More on the costs", maxlength: 4000 });
   const submit = h("button.primary");

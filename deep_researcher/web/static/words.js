@@ -33,4 +33,4 @@ export function statusOf(status) {
 }
 
 export const nodeName = (node) => NODES[node] ?? node;
-export const modelName = (model) => (model === "none" ? "quotes only" : model);
+export const modelName = (model) => (model === "none" ? "no chat model" : model);
