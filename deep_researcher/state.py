@@ -123,6 +123,18 @@ class Review:
 
 
 @dataclass(frozen=True)
+class Remarks:
+    """What a finished report says about itself, in every format."""
+
+    date: str = ""
+    words: int = 0
+    short_of: int = 0
+    """The length that was asked for, if the sources ran out well before it."""
+    summary_disputed: bool = False
+    language_known: bool = True
+
+
+@dataclass(frozen=True)
 class Usage:
     calls: int = 0
     prompt_tokens: int = 0
@@ -179,6 +191,7 @@ class SummaryState:
     repaired: Annotated[int, operator.add] = 0
     summary: list[Sentence] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
+    remarks: Remarks = field(default_factory=Remarks)
     report: str = ""
     """The finished Markdown."""
 
@@ -212,7 +225,7 @@ class SummaryState:
 
 STORED_TYPES = (
     *(Question, Query, Kept, SearchResult, SourceRef, Paragraph, Section, Conflict, Usage),
-    *(ClaimChange, Review),
+    *(ClaimChange, Review, Remarks),
     *(Lead, Citation, Sentence, Skipped, SummaryState),
 )
 """The only classes that a checkpoint may bring to life."""

@@ -6,25 +6,32 @@ from deep_researcher.report.record import Report
 from deep_researcher.state import SummaryState
 
 _MOST_SKIPPED = 25
-_CHECKED = (
-    "each sentence against its quote, for numbers and names, and for entailment where the "
-    "entailment model knows the language. A check is evidence, not proof. Sentences in quotation "
-    "marks are the source's own."
-)
+_CHECKED = {
+    True: "each sentence against its quote, for entailment, numbers and names. A check is "
+    "evidence, not proof.",
+    False: "numbers, names and shared words only, as the entailment model does not know this "
+    "language.",
+}
+_QUOTATIONS = "Sentences in quotation marks are the source's own."
 
 
 def about(report: Report, state: SummaryState) -> Bullets:
-    stopped = f", {count(report.loops, 'loop')}. Stopped: {line(report.stop_reason)}"
+    remarks = state.remarks
+    stopped = f", {remarks.date}, {count(report.loops, 'loop')}. "
+    stopped += f"Stopped: {line(report.stop_reason)}"
     read = f"{count(len(state.evidence), 'passage')} from "
     read += f"{count(len(state.sources_gathered), 'source')}."
     searched = dict.fromkeys(address(result.source) for result in state.web_research_results)
     items = [
         Item([Span("Run: ", "strong"), Span(report.run_id, "code"), Span(stopped)]),
         _item("Model:", _model(report.model, state)),
-        _item("Checked:", _CHECKED),
+        _item("Checked:", f"{_CHECKED[remarks.language_known]} {_QUOTATIONS}"),
         _item("Read:", read),
         _item("Searched", f"{', '.join(searched)} for:", report.queries),
     ]
+    if remarks.short_of:
+        length = f"{remarks.words} words of the {remarks.short_of} asked for, "
+        items.append(_item("Length:", f"{length}as the run found no more that bears on the topic."))
     if report.skipped:
         items.append(_item("Skipped:", "", _skipped(report, state.step)))
     if report.warnings:

@@ -46,7 +46,7 @@ def build_view(report: Report, steps: Sequence[Step]) -> View:
         raise UsageError(f"run {report.run_id} has no report to export: {why}")
     state = steps[-1].state
     notes = Notes(report.evidence, state.sources_gathered)
-    chapters = list(_Chapters(report, steps, notes))
+    chapters = list(_Chapters(report, state, notes))
     sources = list(dict.fromkeys(note.source for note in notes.numbered.values()))
     title = line(report.topic)
     languages = likely_languages(" ".join(sentence.text for sentence in report.sentences))
@@ -72,9 +72,8 @@ def _search(result: SearchResult, topic: str) -> Search:
 class _Chapters:
     """Made in reading order, which is what numbers the notes as the Markdown does."""
 
-    def __init__(self, report: Report, steps: Sequence[Step], notes: Notes) -> None:
-        self.report, self.steps, self.notes = report, steps, notes
-        self.state = steps[-1].state
+    def __init__(self, report: Report, state: SummaryState, notes: Notes) -> None:
+        self.report, self.state, self.notes = report, state, notes
         self.bullets = style_of(self.state.preferences).bullets
         asked = {question.text for question in self.state.questions if question.asked_by_user}
         self.unanswered = asked.intersection(self.state.open_questions)
@@ -106,7 +105,7 @@ class _Chapters:
             yield Notice("The sources answer this only in part. See the open questions below.")
         if self.state.summary:
             yield self._prose(self.state.summary)
-        if _disputed(self.state, self.steps):
+        if self.state.remarks.summary_disputed:
             yield Notice("The sources disagree on this. Their words stand side by side below.")
 
     def _section(self, number: int, section: Section) -> Chapter:
@@ -167,10 +166,3 @@ class _Chapters:
 
 def _fixed(title: str, blocks: list[Block]) -> Chapter:
     return Chapter([Span(title)], re.sub(r"\W", "-", title.lower()), blocks)
-
-
-def _disputed(state: SummaryState, steps: Sequence[Step]) -> bool:
-    """Whether a conflict took a sentence out of the summary."""
-    sides = {c for conflict in state.conflicts for c in (conflict.first, conflict.second)}
-    once_cited = {c for step in steps for s in step.state.summary for c in s.citations}
-    return bool(sides) and (not state.summary or bool(sides & once_cited))

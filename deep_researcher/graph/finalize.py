@@ -1,13 +1,14 @@
 """Settles the summary, compares sources, arranges the sections and renders the Markdown."""
 
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from deep_researcher.graph.summarize import open_writer
 from deep_researcher.inquiry import DEADLINE
 from deep_researcher.inquiry.questions import is_question
 from deep_researcher.report.markdown import render_report
-from deep_researcher.state import Paragraph, Section, SummaryState
+from deep_researcher.state import Paragraph, Remarks, Section, SummaryState
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.headings import name_sections
 from deep_researcher.writing.outline import group_paragraphs
@@ -42,6 +43,13 @@ def compose(
         **writer.changes(),
         "conflicts": writer.conflicts,
         "sections": sections,
+        "remarks": Remarks(
+            date=date.today().isoformat(),
+            words=writer.words,
+            short_of=wanted if writer.words < 0.8 * wanted and not partial else 0,
+            summary_disputed=writer.summary_disputed,
+            language_known=writer.checker.knows(" ".join(s.text for s in writer.sentences)),
+        ),
         "status": "partial" if partial else "complete",
         "stop_reason": DEADLINE if partial else state.stop_reason,
     }
@@ -54,11 +62,6 @@ def compose(
         model=bench.settings.model,
         searched=[source.name for source in bench.sources],
         unanswered=[question for question in state.open_questions if question in asked],
-        disputed=writer.summary_disputed,
-        language_known=writer.checker.knows(changes["running_summary"]),
-        words=writer.words,
-        wanted=wanted,
-        short=writer.words < 0.8 * wanted and not partial,
         warnings=[*state.warnings, *bench.journal.warnings],
         style=style_of(state.preferences),
     )

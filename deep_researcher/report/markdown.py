@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from datetime import date
 from pathlib import Path
 
 from deep_researcher.evidence import REPORT_MARK, Citation, Sentence
@@ -45,7 +44,6 @@ def render_report(state: SummaryState, templates: Templates, **about: object) ->
         state=state,
         notes=Footnotes(),
         fetched={ref.source: ref.fetched for ref in state.sources_gathered},
-        today=date.today().isoformat(),
         anchor=anchor,
         escape=escape,
         plain=plain,

@@ -74,7 +74,7 @@ class Drafter:
             "preferences": self.preferences,
         }
         budget = min(estimate_tokens(" ".join(notes)) + 10, 450)
-        return Prompt("write", values, budget, shrink="notes", repeat_penalty=1.05)
+        return Prompt("write", values, budget, shrink="notes")
 
     def _repair_prompt(self, failure: _Failure) -> Prompt:
         values = {

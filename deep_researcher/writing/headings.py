@@ -17,6 +17,10 @@ _RESERVED = re.compile(
     r"(?i)(?:summary|contents|open questions|about this report|sources?|references?)\b|"
     r"(?:introduction|overview|conclusions?|background|description|notes?|general|abstract)$"
 )
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][\w-]+(?: (?:of |[A-Z]\. )?[A-Z][\w-]+){0,3}|`[^`]{2,30}`")
+_MONTH = re.compile(
+    "January|February|March|April|May|June|July|August|September|October|November|December"
+)
 _EXCERPT_WORDS = 70
 
 
@@ -78,10 +82,10 @@ def _distinct(heading: str, others: Sequence[str]) -> bool:
 
 def _key_phrases(text: str, texts: Sequence[str], topic: str) -> list[str]:
     """Names and repeated terms that set this section apart, singly and as a pair."""
-    names = re.findall(r"(?<=[a-z,] )[A-Z][\w-]+(?: (?:of )?[A-Z][\w-]+){0,3}|`[^`]{2,30}`", text)
     counts: Counter[str] = Counter()
-    for name in names:
-        counts[name] += 3
+    for name in _NAME.findall(text):
+        if not _MONTH.fullmatch(name):
+            counts[name] += 3
     for clause in re.split(r"[^\w\s-]", text):
         tokens = [t if t.lower() not in STOP_WORDS and t.isalpha() else "" for t in clause.split()]
         counts.update(token.lower() for token in tokens if len(token) > 4 and token.islower())

@@ -39,7 +39,7 @@ class Writer:
         self.summary = list(state.summary)
         self.paragraphs = list(state.paragraphs)
         self.conflicts: list[Conflict] = list(state.conflicts)
-        self.summary_disputed = False
+        self.summary_disputed = state.remarks.summary_disputed
 
     @property
     def sentences(self) -> list[Sentence]:
@@ -87,7 +87,7 @@ class Writer:
     def cross_check(self) -> None:
         """Cites sources that agree together, and takes disputed sentences out of the prose."""
         found = compare_sources(self.sentences, self.pool, self._bench.entailer)
-        self.summary_disputed = any(f.backs(s) for f in found.disputed for s in self.summary)
+        self.summary_disputed |= any(f.backs(s) for f in found.disputed for s in self.summary)
         self.summary = without(list(map(found.cited, self.summary)), found.disputed)
         self.paragraphs = [
             replace(p, sentences=[found.cited(s) for s in p.sentences]) for p in self.paragraphs

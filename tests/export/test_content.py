@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -9,7 +8,7 @@ from deep_researcher.export import FORMATS, render
 from deep_researcher.export.compose import build_view
 from deep_researcher.export.view import Bullets, Notice
 from deep_researcher.readers import Limits, OwnReport, read_file
-from deep_researcher.state import ClaimChange
+from deep_researcher.state import ClaimChange, Remarks
 from tests.export.reading import squeezed, text_of
 from tests.export.runs import HOSTILE, NEWS, STAYS, TOPIC, bridge, cite, finished, saying
 
@@ -72,14 +71,7 @@ def test_notices():
     assert notices(bridge(open_questions=[])) == []
     assert "deadline passed" in notices(bridge(status="partial"))[0]
     assert "do not answer this question" in notices(bridge(open_questions=[TOPIC]))[0]
-    assert "disagree" in notices(bridge(summary=[]))[-1]
-
-
-def test_a_summary_that_lost_a_sentence_to_a_conflict_says_so():
-    report, [last] = bridge()
-    cost = Sentence("It cost 12 million.", "written", [last.state.conflicts[0].first])
-    earlier = replace(last, state=replace(last.state, summary=[cost]))
-    assert "disagree" in notices((report, [earlier, last]))[-1]
+    assert "disagree" in notices(bridge(remarks=Remarks(summary_disputed=True)))[-1]
 
 
 def test_a_preference_for_bullets_is_followed():
