@@ -22,9 +22,13 @@ class Start(_Request):
     """What is left out comes from the server's settings."""
 
     topic: Text
-    docs: list[Text] | None = Field(None, description="Paths on the server's machine, or URLs")
-    upload: str | None = Field(None, pattern=UPLOAD_ID, description="An id from /api/uploads")
-    web: list[Text] | None = Field(None, description="Search engines; [] keeps the web off")
+    docs: list[Text] | None = Field(
+        default=None, description="Paths on the server's machine, or URLs"
+    )
+    upload: str | None = Field(
+        default=None, pattern=UPLOAD_ID, description="An id from /api/uploads"
+    )
+    web: list[Text] | None = Field(default=None, description="Search engines; [] keeps the web off")
     model: Text | None = None
     loops: Loops | None = None
     words: Words | None = None
@@ -34,8 +38,10 @@ class Start(_Request):
 class Resume(_Request):
     approve: bool = False
     reject: bool = False
-    note: Text | None = Field(None, description="One more thing to research")
-    questions: list[Text] | None = Field(None, min_length=1, description="These replace the plan")
+    note: Text | None = Field(default=None, description="One more thing to research")
+    questions: list[Text] | None = Field(
+        default=None, min_length=1, description="These replace the plan"
+    )
 
 
 class Fork(_Request):
@@ -162,8 +168,8 @@ class Job(BaseModel):
     kind: Kind
     status: Literal["queued", "running", "done", "failed", "cancelled"] = "queued"
     text: str = Field(description="The topic, or the question that was asked")
-    run: str | None = Field(None, description="A new run has no id until it has started")
-    parent: str | None = Field(None, description="The run that is forked or refreshed")
+    run: str | None = Field(default=None, description="A new run has no id until it has started")
+    parent: str | None = Field(default=None, description="The run that is forked or refreshed")
     error: str | None = None
     answer: Answer | None = None
 
