@@ -14,6 +14,7 @@ from deep_researcher.mcp.fence import Fence
 from deep_researcher.protocols import Notify, Progress, Source
 from deep_researcher.researcher.api import Researcher
 from deep_researcher.researcher.locations import Locations
+from deep_researcher.researcher.pace import Cancelled
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.researcher.steps import Step
 from deep_researcher.settings import Settings
@@ -39,7 +40,8 @@ class ConfinedResearcher(Researcher):
             changes |= {"docs": [self.fence.narrowed(path)], "web": ()}
         self.settings = usual.replace(**changes)
         try:
-            yield
+            with self._cancellable():
+                yield
         finally:
             self.settings = usual
             if library := vars(self).pop("_library", None):
@@ -104,7 +106,7 @@ class _ConfinedParts(Parts):
         with super().sources(settings.replace(docs=docs), fresh=fresh) as (sources, skipped):
             if paths:
                 name = ", ".join(map(str, places.files))
-                sources = [_Files(sources[0], name, self._fence), *sources[1:]]
+                sources = [_Files(sources[0], name, self._fence, self.cancelled), *sources[1:]]
             yield sources, list(dict.fromkeys([*refused, *skipped]))
 
 
@@ -115,8 +117,11 @@ class _Files:
     inner: Source
     name: str
     fence: Fence
+    cancelled: threading.Event
     remote: bool = False
 
     def search(self, query: str, k: int) -> Found:
+        if self.cancelled.is_set():  # A check searches for each sentence, so it stops here.
+            raise Cancelled
         found = self.inner.search(query, k)
         return replace(found, hits=[h for h in found.hits if self.fence.holds(h.passage.source)])

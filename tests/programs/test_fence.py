@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 
 from deep_researcher import Settings
-from deep_researcher.errors import UsageError
+from deep_researcher.errors import ResearchError, UsageError
 from deep_researcher.evidence import REPORT_MARK
+from deep_researcher.mcp.confined import ConfinedResearcher
 from deep_researcher.mcp.fence import Fence
 from deep_researcher.runs.catalog import RunInfo
 from tests.programs import corpus
@@ -100,3 +101,13 @@ def test_a_run_is_covered_only_if_all_of_its_sources_are(fence, docs):
     assert not covers(docs=["http://127.0.0.1/page"])
     assert not covers(docs=[str(docs)], web=["wikipedia"])
     assert not covers(docs=[str(docs)], own_sources=1)
+
+
+def test_a_cancelled_check_stops_and_the_next_call_is_whole(docs):
+    with ConfinedResearcher(Settings(docs=docs)) as researcher:
+        with researcher.limited_to("farm"), pytest.raises(ResearchError, match="cancelled"):
+            researcher.cancel()
+            researcher.check(corpus.BEES)
+        with researcher.limited_to(None):
+            found = {Path(hit.passage.source).name for hit in researcher.search("safe code")}
+    assert found == {"bees.md", "lighthouse.md"}
