@@ -46,11 +46,11 @@ _turn = threading.Lock()
 class Context(BaseModel):
     """What is left out comes from the variables and deep-researcher.toml."""
 
-    docs: list[str] | None = Field(None, description="Folders, files, ZIM archives or URLs")
-    web: list[str] | None = Field(None, description="Search engines, such as duckduckgo")
-    model: str | None = Field(None, description="ollama:NAME, openai:NAME, hf:REPO or none")
-    loops: int | None = Field(None, description="The most research loops")
-    words: int | None = Field(None, description="The length of the report's prose")
+    docs: list[str] | None = Field(default=None, description="Folders, files, ZIM archives or URLs")
+    web: list[str] | None = Field(default=None, description="Search engines, such as duckduckgo")
+    model: str | None = Field(default=None, description="ollama:NAME, openai:NAME, hf:REPO or none")
+    loops: int | None = Field(default=None, description="The most research loops")
+    words: int | None = Field(default=None, description="The length of the report's prose")
 
 
 @dataclass
@@ -73,7 +73,7 @@ def _wrapped(session: "_Session") -> Any:
     builder = StateGraph(SummaryState, context_schema=Context, input_schema=Topic)
     summed = {n for n, kind in plain.channels.items() if isinstance(kind, BinaryOperatorAggregate)}
     for name, spec in plain.nodes.items():
-        node = _Node(session, name, spec.runnable, summed)
+        node: Any = _Node(session, name, spec.runnable, summed)
         builder.add_node(name, node.run, input_schema=SummaryState)
     builder.edges, builder.branches = plain.edges, plain.branches
     return builder.compile().with_config(recursion_limit=_MOST_STEPS)
