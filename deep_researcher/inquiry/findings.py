@@ -41,11 +41,8 @@ class Findings:
         if subject := subject_of(question):
             is_first = signature(query.text) == signature(shortened(subject))
             return max(_DEPTH, min(200, wanted if is_first else wanted // 3))
-        if query.lead:
-            return 10
-        is_first = signature(query.text) == signature(shortened(question))
-        if not is_first:
-            return 12
+        if query.lead or signature(query.text) != signature(shortened(question)):
+            return _DEPTH // 2
         return max(_DEPTH, min(60, wanted)) if is_broad(question) else _DEPTH
 
     def suffice_for(self, query: Query) -> bool:

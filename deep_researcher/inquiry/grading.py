@@ -70,7 +70,8 @@ def grade_lead(lead: Lead, passages: Sequence[Passage], bench: Workbench) -> lis
     """A passage is a link in the chain if it has the name, and bears on what is left to ask."""
     links = {passage.id: _link(lead.name, passage) for passage in passages}
     linked = [passage for passage in passages if links[passage.id]]
-    read = sorted(linked[: _READ_FOR_A_LEAD + 2], key=lambda p: -links[p.id])[:_READ_FOR_A_LEAD]
+    # First what is titled by the name, last what has only a part of it, else in the search's order.
+    read = sorted(linked, key=lambda p: (links[p.id] < 1, links[p.id] < 0.4))[:_READ_FOR_A_LEAD]
     logits = relevance(lead.asks, read, bench)
     grades = [
         Grade(p, 0.0, f"it says too little of {lead.name}") for p in passages if p not in read

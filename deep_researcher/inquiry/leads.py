@@ -49,7 +49,7 @@ def question_leads(question: str, evidence: Sequence[Kept], bench: Workbench) ->
     return [
         Query(_query(lead), f"A passage names {lead.name}.", question, lead)
         for promise, lead in sorted(leads, key=lambda pair: -pair[0])
-        if promise >= max(best / 5, _LEAST_PROMISE)
+        if promise >= max(best / 8, _LEAST_PROMISE)
     ]
 
 
