@@ -40,6 +40,12 @@ def test_why_gets_a_reason_and_not_the_date_again(asker):
     assert texts(asker("Why?"))[0].startswith("Low copper prices")
 
 
+def test_a_true_paraphrase_without_the_answer_gives_way_to_the_quote(asker):
+    with ModelServer(lambda call: "Marit Solberg was born in 1951.") as server:
+        answer = asker("Where was Marit Solberg born?", model="ollama:fake", base_url=server.url)
+    assert texts(answer) == ["Marit Solberg was born in Narvik in 1951."]
+
+
 def test_a_conflict_is_shown_and_not_chosen(asker):
     answer = asker("How many people does the Halden Optics factory employ?")
     assert "The sources disagree" in answer.markdown
