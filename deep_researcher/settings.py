@@ -51,6 +51,9 @@ class Settings(BaseModel):
     ollama_host: str | None = _field(None, "Ollama's address when `base_url` is not set")
     api_key: str | None = _field(None, "The key of an OpenAI-compatible server", repr=False)
     allow_cloud: bool = _field(False, "Allow an Ollama model that runs in the cloud")
+    drafting: Literal["auto", "sentence", "paragraph"] = _field(
+        "auto", "How much the model writes at a time: `auto`, `sentence` or `paragraph`"
+    )
     context_tokens: int = _field(4096, "The chat model's context", ge=1024)
     slots: int | None = _field(None, "Requests that the model serves at once", ge=1, le=16)
     threads: int | None = _field(None, "CPU threads for the embedded model and encoders", ge=1)

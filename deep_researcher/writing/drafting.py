@@ -1,13 +1,16 @@
 """Draft, check, repair once, and else quote: no sentence is published on the model's word."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from deep_researcher.errors import OutOfTime
 from deep_researcher.evidence import Sentence, Verdict
 from deep_researcher.journal import Journal
 from deep_researcher.prompting.assistant import Assistant, Prompt, estimate_tokens
 from deep_researcher.protocols import ChatReply
+from deep_researcher.settings import Settings
 from deep_researcher.text.markup import plain
 from deep_researcher.text.words import covered, words
 from deep_researcher.verify.checker import Checker
@@ -38,12 +41,20 @@ class Drafter:
     checker: Checker
     journal: Journal
     preferences: Sequence[str] = ()
+    whole_paragraphs: bool = False
+    """Given a paragraph, a small model mixes its figures up. Given a sentence, it cannot."""
     tally: Tally = field(default_factory=Tally)
 
     def write(self, briefs: Sequence[Brief]) -> list[list[Sentence]]:
         """The sentences for each brief. With no model, or no time, they are the source's own."""
         if self.assistant is None or self.journal.out_of_time:
             return [[fact.quoted for fact in brief.facts] for brief in briefs]
+        if self.whole_paragraphs:
+            return self._drafted(briefs)
+        singles = iter(self._drafted([Brief([fact]) for brief in briefs for fact in brief.facts]))
+        return [[s for _ in brief.facts for s in next(singles)] for brief in briefs]
+
+    def _drafted(self, briefs: Sequence[Brief]) -> list[list[Sentence]]:
         replies = self._replies([self._prompt(brief) for brief in briefs])
         drafts = [self._checked(brief, next(replies)) for brief in briefs]
         next(replies, None)
@@ -68,13 +79,11 @@ class Drafter:
 
     def _prompt(self, brief: Brief) -> Prompt:
         notes = [fact.text for fact in brief.facts]
-        values = {
-            "notes": notes,
-            "subject": brief.facts[0].passage.context[:120],
-            "preferences": self.preferences,
-        }
+        values = {"subject": brief.facts[0].passage.context[:120], "preferences": self.preferences}
         budget = min(estimate_tokens(" ".join(notes)) + 10, 450)
-        return Prompt("write", values, budget, shrink="notes")
+        if self.whole_paragraphs:
+            return Prompt("write", {**values, "notes": notes}, budget, shrink="notes")
+        return Prompt("restate", {**values, "note": notes[0]}, budget)
 
     def _repair_prompt(self, failure: _Failure) -> Prompt:
         values = {
@@ -88,10 +97,11 @@ class Drafter:
         if reply is None or self.journal.out_of_time:
             return []
         texts = drafted_sentences(reply.text, " ".join(fact.text for fact in brief.facts))
+        if not self.whole_paragraphs:
+            # Whatever follows a second sentence is the model running on.
+            texts = texts[:2]
         if not texts:
-            self.journal.warn(
-                "The model gave no whole sentence for a paragraph, so its sources are quoted."
-            )
+            self.journal.warn("Where the model gave no whole sentence, the source is quoted.")
         verdicts = [self._verdict(text, brief.facts) for text in texts]
         self.tally.drafted += len(verdicts)
         passed = {v.text: _published(v) for v in verdicts if v.verdict == "supported"}
@@ -112,14 +122,14 @@ class Drafter:
         fact = failure.fact
         if reply and not self.journal.out_of_time:
             for text in drafted_sentences(reply.text, fact.text)[:1]:
-                verdict = self._verdict(text, fact.chain)
+                verdict = self._verdict(text, [fact])
                 if verdict.verdict == "supported":
                     self.tally.repaired += 1
                     return _published(verdict)
         return fact.quoted
 
     def _verdict(self, text: str, facts: Sequence[Fact]) -> Verdict:
-        quotes = [fact.citation for fact in facts]
+        quotes = list(dict.fromkeys(link.citation for fact in facts for link in fact.chain))
         verdict = self.checker.check_quotes(text, quotes, facts[0].passage.context)
         self.journal.note(
             "sentence",
@@ -129,6 +139,15 @@ class Drafter:
             reason=verdict.reason or verdict.verdict,
         )
         return verdict
+
+
+def writes_paragraphs(settings: Settings) -> bool:
+    """Under "auto", a model does if its name says that it has four billion parameters or more."""
+    if settings.drafting != "auto":
+        return settings.drafting == "paragraph"
+    name = PurePath(settings.model or "").name
+    sizes = re.findall(r"(?<![\d.])(\d+(?:\.\d+)?)b(?![a-z])", name, re.I)
+    return any(float(size) >= 4 for size in sizes)
 
 
 def _published(verdict: Verdict) -> Sentence:

@@ -1,6 +1,7 @@
 """Grows a report by checked paragraphs until it has a given length."""
 
 from dataclasses import asdict, replace
+from itertools import pairwise
 from typing import Any
 
 from deep_researcher.evidence import Citation, Sentence
@@ -10,7 +11,7 @@ from deep_researcher.text.words import word_count
 from deep_researcher.verify.checker import Checker
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.agreement import compare_sources
-from deep_researcher.writing.drafting import Drafter
+from deep_researcher.writing.drafting import Drafter, writes_paragraphs
 from deep_researcher.writing.facts import Fact
 from deep_researcher.writing.flow import mend, without
 from deep_researcher.writing.lead import lead_brief
@@ -35,7 +36,9 @@ class Writer:
         self.pool = Pool(state.evidence, bench.archive, bench.embedder)
         self.checker = Checker(bench.entailer, languages=bench.settings.entailment_languages)
         wishes = style_of(state.preferences).wishes
-        self._drafter = Drafter(bench.assistant, self.checker, bench.journal, wishes)
+        self._drafter = Drafter(
+            bench.assistant, self.checker, bench.journal, wishes, writes_paragraphs(bench.settings)
+        )
         self.summary = list(state.summary)
         self.paragraphs = list(state.paragraphs)
         self.conflicts: list[Conflict] = list(state.conflicts)
@@ -59,8 +62,9 @@ class Writer:
         briefs = [lead, *selector.choose(room - lead.words)] if lead else selector.choose(room)
         said = Said(sentence.text for sentence in self.sentences)
         batch = self._bench.assistant.slots if self._bench.assistant else 1
-        for start in range(0, len(briefs), batch):
-            some = briefs[start : start + batch]
+        # The summary goes alone, so that the user soon has something to read.
+        cuts = sorted({0, *range(bool(lead), len(briefs), batch), len(briefs)})
+        for some in (briefs[start:end] for start, end in pairwise(cuts)):
             for brief, sentences in zip(some, self._drafter.write(some), strict=True):
                 sentences = self._accept(brief, sentences, said)
                 if brief is lead:

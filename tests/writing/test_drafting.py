@@ -14,7 +14,7 @@ from deep_researcher.settings import Settings
 from deep_researcher.text.sentences import is_finished
 from deep_researcher.verify.checker import Checker
 from deep_researcher.writing.cleaning import drafted_sentences
-from deep_researcher.writing.drafting import Drafter
+from deep_researcher.writing.drafting import Drafter, writes_paragraphs
 from deep_researcher.writing.facts import facts_of
 from deep_researcher.writing.flow import mend
 from deep_researcher.writing.repetition import Said
@@ -45,11 +45,12 @@ def checker():
 
 @pytest.fixture
 def write(checker):
-    def write(*replies, passage=PASSAGE, context=4096):
+    def write(*replies, passage=PASSAGE, context=4096, whole=True):
         write.model, write.journal = Scripted(replies, context), Journal()
         drafter = Drafter(
             Assistant(write.model, Templates(), write.journal), checker, write.journal
         )
+        drafter.whole_paragraphs = whole
         facts = list(facts_of(passage))
         sentences = mend(drafter.write([Brief(facts)])[0], facts, Said(), write.journal)
         write.tally = drafter.tally
@@ -74,6 +75,26 @@ def test_a_paraphrase_is_prose_and_a_copy_is_a_quotation(write):
 def test_a_false_sentence_gives_way_to_its_source(write, wrong, source):
     assert write(f"{GOOD} {wrong}", wrong) == [("written", GOOD), *(("quote", s) for s in source)]
     assert (write.tally.drafted, write.tally.failed, write.tally.repaired) == (2, 1, 0)
+
+
+def test_a_small_model_gets_one_sentence_at_a_time_and_no_fact_is_lost(write):
+    written = write(GOOD, "Martians came.", WON.replace("not ", ""), whole=False)
+    assert written == [("written", GOOD), ("quote", SUED), ("quote", WON)]
+    assert [r.messages[-1].content for r in write.model.requests] == [OPENED, SUED, WON, WON]
+
+
+@pytest.mark.parametrize(
+    ("model", "drafting", "whole"),
+    [
+        ("ollama:qwen3:4b", "auto", True),
+        ("hf:a/Qwen3-30B-A3B-GGUF", "auto", True),
+        ("hf:a/SmolLM2-1.7B-Instruct", "auto", False),
+        ("8b/tiny-4bit.gguf", "auto", False),
+        ("openai:unknown", "paragraph", True),
+    ],
+)
+def test_larger_models_write_whole_paragraphs(model, drafting, whole):
+    assert writes_paragraphs(Settings(model=model, drafting=drafting)) is whole
 
 
 def test_a_failed_sentence_gets_one_repair(write):
