@@ -23,7 +23,7 @@ from deep_researcher.state import (
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.additions import new_paragraphs, placed
 from deep_researcher.writing.agreement import compare_sources
-from deep_researcher.writing.drafting import Drafter
+from deep_researcher.writing.drafting import Drafter, writes_paragraphs
 from deep_researcher.writing.facts import Fact
 from deep_researcher.writing.flow import mend, without
 from deep_researcher.writing.pool import Pool
@@ -87,7 +87,11 @@ def reread(state: SummaryState, bench: Workbench) -> dict[str, Any]:
 def rewrite(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     bench = _on_allowance(state, bench)
     drafter = Drafter(
-        bench.assistant, open_writer(state, bench).checker, bench.journal, state.preferences
+        bench.assistant,
+        open_writer(state, bench).checker,
+        bench.journal,
+        state.preferences,
+        whole_paragraphs=writes_paragraphs(bench.settings),
     )
     after = _with_summary(_reworded(state, drafter, bench), bench)
     named = [section for section in after.sections if section.heading]

@@ -58,7 +58,8 @@ def paraphrase(call):
     if call.schema:
         plans = "questions" in call.schema["properties"]
         return json.dumps({"questions": []} if plans else {"query": "Orvane dam reservoir"})
-    notes = re.findall(r"^(?:- |\d+\. )(.+)$", call.messages[-1]["content"], re.M)
+    asked = call.messages[-1]["content"]
+    notes = re.findall(r"^- (.+)$", asked, re.M) or [asked.splitlines()[-1]]
     return " ".join(note.replace("Orvane dam", "dam of Orvane") for note in notes)
 
 
