@@ -21,7 +21,7 @@ from deep_researcher.report.escape import escape
 from deep_researcher.report.markdown import Footnotes, source_name
 from deep_researcher.state import Conflict, Query
 from deep_researcher.text.markup import plain
-from deep_researcher.text.words import covered, words
+from deep_researcher.text.words import words
 from deep_researcher.verify.checker import Checker
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.agreement import compare_sources
@@ -107,19 +107,8 @@ class Answerer:
             if calculating and briefs and not _speak_of_all(briefs[0].facts, question):
                 return False
         for brief, drafted in zip(briefs, self._drafter.write(briefs), strict=True):
-            if brief is briefs[0] and not is_broad(question):
-                drafted = self._with_the_answer(drafted, brief)
             self._publish(mend(drafted, brief.facts, self._said, self._bench.journal))
         return bool(briefs)
-
-    def _with_the_answer(self, drafted: list[Sentence], brief: Brief) -> list[Sentence]:
-        """A true paraphrase can leave out the very words that were asked for."""
-        gist = self._reply.gist
-        offered = covered(gist, " ".join(fact.text for fact in brief.facts))
-        if covered(gist, " ".join(sentence.text for sentence in drafted)) >= offered:
-            return drafted
-        self._bench.journal.say("The model's wording left out the answer, so the source is quoted")
-        return [fact.quoted for fact in brief.facts]
 
     def _briefs(self, question: str, at_length: bool) -> list[Brief]:
         if not self._searches.answers(question):

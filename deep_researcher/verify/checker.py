@@ -26,6 +26,7 @@ _NEUTRAL_RULES = (rules.wrong_figure, rules.wrong_name)
 _RULES = (
     *_NEUTRAL_RULES,
     rules.wrong_bound,
+    rules.dropped_change,
     rules.flipped_negation,
     links.invented_link,
     rules.swapped_roles,

@@ -51,7 +51,8 @@ class Drafter:
             return [[fact.quoted for fact in brief.facts] for brief in briefs]
         if self.whole_paragraphs:
             return self._drafted(briefs)
-        singles = iter(self._drafted([Brief([fact]) for brief in briefs for fact in brief.facts]))
+        units = [Brief([fact], answers=brief.answers) for brief in briefs for fact in brief.facts]
+        singles = iter(self._drafted(units))
         return [[s for _ in brief.facts for s in next(singles)] for brief in briefs]
 
     def _drafted(self, briefs: Sequence[Brief]) -> list[list[Sentence]]:
@@ -167,6 +168,9 @@ def _completed(brief: Brief, sentences: list[Sentence]) -> list[Sentence]:
         return [fact.quoted for fact in brief.facts]
     place = 0
     for fact in brief.facts[: brief.required]:
+        text = " ".join(sentence.text for sentence in sentences)
+        if any(answer in fact.quote and covered(answer, text) < 1 for answer in brief.answers):
+            sentences = [sentence for sentence in sentences if not fact.backs(sentence)]
         cited = [index for index, sentence in enumerate(sentences) if fact.backs(sentence)]
         if not cited:
             sentences.insert(place, fact.quoted)

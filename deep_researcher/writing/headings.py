@@ -1,10 +1,10 @@
 """A heading for each section: the model's if it stays within the text, else one made by code."""
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import pairwise
 
 from deep_researcher.errors import OutOfTime
 from deep_researcher.journal import Journal
@@ -18,6 +18,11 @@ _RESERVED = re.compile(
     r"(?:introduction|overview|conclusions?|background|description|notes?|general|abstract)$"
 )
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][\w-]+(?: (?:of |[A-Z]\. )?[A-Z][\w-]+){0,3}|`[^`]{2,30}`")
+# With no parser, a noun is known by the small words on either side of it.
+_NOUN = re.compile(
+    r"\b(?:[Tt]he|[Aa]n?|of|in|for|its|their) ((?:[a-z-]{3,} )?[a-z-]{4,}(?<!ed)(?<!ly)(?<!est))"
+    r"(?=[,.;]| (?:of|in|on|at|for|from|with|and|is|are|was|were|has|had|that|which)\b)"
+)
 _MONTH = re.compile(
     "January|February|March|April|May|June|July|August|September|October|November|December"
 )
@@ -82,16 +87,14 @@ def _distinct(heading: str, others: Sequence[str]) -> bool:
 
 def _key_phrases(text: str, texts: Sequence[str], topic: str) -> list[str]:
     """Names and repeated terms that set this section apart, singly and as a pair."""
-    counts: Counter[str] = Counter()
-    for name in _NAME.findall(text):
-        if not _MONTH.fullmatch(name):
-            counts[name] += 3
-    for clause in re.split(r"[^\w\s-]", text):
-        tokens = [t if t.lower() not in STOP_WORDS and t.isalpha() else "" for t in clause.split()]
-        counts.update(token.lower() for token in tokens if len(token) > 4 and token.islower())
-        for pair in pairwise(tokens):
-            if all(pair) and text.count(phrase := " ".join(pair)) > 1:
-                counts[phrase] += 3
+    names = [name for name in _NAME.findall(text) if not _MONTH.fullmatch(name)]
+    nouns = [noun for noun in _NOUN.findall(text) if not STOP_WORDS & set(noun.split())]
+    counts = Counter(
+        {
+            phrase: text.count(phrase) + (phrase in names) + (" " in phrase)
+            for phrase in names + nouns
+        }
+    )
 
     def weight(phrase: str) -> float:
         spread = sum(phrase.lower() in other.lower() for other in texts)
@@ -101,5 +104,9 @@ def _key_phrases(text: str, texts: Sequence[str], topic: str) -> list[str]:
     for phrase in sorted(counts, key=weight, reverse=True):
         if len(best) < 3 and not any(stems(phrase) & stems(other) for other in best):
             best.append(phrase)
-    options = [" and ".join(best[:2]), *best, text[:24].strip() + "…"]
+    options = [
+        " and ".join(best[:2]),
+        *best,
+        textwrap.shorten(text, 40, placeholder="") or text[:16],
+    ]
     return [option[:1].upper() + option[1:] for option in options]

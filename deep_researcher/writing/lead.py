@@ -10,6 +10,7 @@ from deep_researcher.writing.repetition import Said
 from deep_researcher.writing.selection import Brief
 
 _CANDIDATE_PASSAGES = 4
+_SHORT_ANSWER = 8
 
 
 def lead_brief(
@@ -28,7 +29,9 @@ def lead_brief(
     answers = list(dict.fromkeys(answers))
     following = [f for f in pool.facts[answers[0].passage.id] if f.index > answers[0].index]
     facts = _padded(answers, following[:2], words) if len(questions) == 1 else answers
-    return Brief(facts, questions[0], required=len(answers))
+    spans = [pool.kept[fact.passage.id].answer for fact in answers]
+    short = [span for span in spans if 0 < word_count(span) <= _SHORT_ANSWER]
+    return Brief(facts, questions[0], len(answers), short)
 
 
 def _best_fact(pool: Pool, question: str, reranker: Reranker | None) -> Fact:

@@ -14,7 +14,8 @@ _EMPTY_IT = re.compile(
 _CONNECTIVE = re.compile(
     r"""^["“(]?(?:However|But|And|Yet|So|Or|Also|Thus|Hence|Therefore|Instead|Then|Later|Still|"""
     r"Otherwise|Similarly|Likewise|Conversely|Consequently|Nevertheless|Nonetheless|Moreover|"
-    r"Furthermore|Further|Additionally|Alternatively|Meanwhile|Finally|Afterwards?|Subsequently|"
+    r"Furthermore|Further|Additionally|Alternatively|Meanwhile|Finally|At the time,|"
+    r"(?:Shortly |Soon )?(?:[Aa]fterwards?|[Tt]hereafter)|Subsequently|"
     r"Accordingly|Indeed|Here|Again|Second|Third|Next|As a result(?! of)|As such|"
     r"In addition(?! to)|"
     r"For (?:example|instance)|(?:In|By) (?:contrast|comparison|response|turn)(?! to| with)|"
@@ -26,7 +27,9 @@ _POINTER = re.compile(
     r"the (?:same|following|next|previous) (?:year|day|month|week|time|period))\b"
 )
 _PERSON = re.compile(r"\b(?:he|she|him|his|her|they|them)\b")
-_ADDITIVE = re.compile(r"(?:\S+ ){1,4}(?:also|then|thus|therefore|however|instead|too)\b")
+_ADDITIVE = re.compile(
+    r"(?:\S+ ){1,4}(?:also(?! known| called| referred)|then|thus|therefore|however|instead|too)\b"
+)
 _DEFINITE = re.compile(_LEAD_IN + r"[Tt]he ([a-z]{3,}) (?!of\b|that\b|which\b|for\b|in\b|to\b)")
 _OPENING_WORDS = 9
 

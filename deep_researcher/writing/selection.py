@@ -21,6 +21,8 @@ class Brief:
     question: str = ""
     required: int = 1
     """How many of the first facts must be published, in their own words if need be."""
+    answers: Sequence[str] = ()
+    """Words that were asked for. A true paraphrase can still leave them out."""
 
     @property
     def words(self) -> int:

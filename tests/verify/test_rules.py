@@ -107,3 +107,9 @@ def test_faithful_rewording_breaks_no_rule(source, claim):
 )
 def test_a_rule_catches_what_the_model_lets_through(source, claim, expected):
     assert expected in reason(source, claim)
+
+
+def test_a_change_is_not_a_range():
+    source = "Output rose from 415 to 587 tonnes."
+    assert "as a range" in reason(source, "Output was 415 to 587 tonnes.")
+    assert not reason(source, "Output grew from 415 to 587 tonnes.")
