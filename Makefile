@@ -16,7 +16,7 @@ run: $(VENV)/.installed $(SAMPLE)
 	$(BIN)/deep-researcher run "$$RUN_TOPIC" --docs "$$RUN_DOCS" --words $(WORDS) $(ARGS)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

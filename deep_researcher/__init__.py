@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from deep_researcher.errors import ResearchError
     from deep_researcher.report.record import Report
+    from deep_researcher.report.steps import Step
     from deep_researcher.researcher.api import Researcher, research
-    from deep_researcher.researcher.steps import Step
     from deep_researcher.settings import Settings
     from deep_researcher.state import SummaryState
 
@@ -19,7 +19,7 @@ _MODULES = {
     "ResearchError": "errors",
     "Researcher": "researcher.api",
     "Settings": "settings",
-    "Step": "researcher.steps",
+    "Step": "report.steps",
     "SummaryState": "state",
     "research": "researcher.api",
 }

@@ -11,7 +11,7 @@ from deep_researcher.export.formats import FORMATS, format_named
 
 if TYPE_CHECKING:
     from deep_researcher.report.record import Report
-    from deep_researcher.researcher.steps import Step
+    from deep_researcher.report.steps import Step
 
 __all__ = ["FORMATS", "export", "render"]
 

@@ -24,7 +24,7 @@ from deep_researcher.export.view import (
 )
 from deep_researcher.export.wording import address, clean, count, line, spans
 from deep_researcher.report.record import Report
-from deep_researcher.researcher.steps import Step
+from deep_researcher.report.steps import Step
 from deep_researcher.state import ClaimChange, SearchResult, Section, SummaryState
 from deep_researcher.text.markup import plain
 from deep_researcher.verify.language import likely_languages

@@ -14,7 +14,7 @@ from deep_researcher.export.compose import build_view
 from deep_researcher.export.formats import MAKER
 from deep_researcher.export.view import Note, View
 from deep_researcher.report.record import Report
-from deep_researcher.researcher.steps import Step
+from deep_researcher.report.steps import Step
 
 SourceLink = Callable[[Citation], str | None]
 

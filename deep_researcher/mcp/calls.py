@@ -11,8 +11,8 @@ from typing import TypeVar
 from deep_researcher.mcp.confined import ConfinedResearcher
 from deep_researcher.protocols import Progress
 from deep_researcher.report.escape import printable
+from deep_researcher.report.steps import Step
 from deep_researcher.researcher.pace import Cancelled
-from deep_researcher.researcher.steps import Step
 from deep_researcher.settings import Settings
 
 T = TypeVar("T")

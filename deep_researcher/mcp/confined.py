@@ -12,11 +12,11 @@ from deep_researcher.errors import UsageError
 from deep_researcher.evidence import Found, Skipped, Verdict
 from deep_researcher.mcp.fence import Fence
 from deep_researcher.protocols import Notify, Progress, Source
+from deep_researcher.report.steps import Step
 from deep_researcher.researcher.api import Researcher
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.pace import Cancelled
 from deep_researcher.researcher.parts import Parts
-from deep_researcher.researcher.steps import Step
 from deep_researcher.settings import Settings
 
 

@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     from deep_researcher.index import IndexUpdate
     from deep_researcher.memory import Memory
     from deep_researcher.report.record import Report
+    from deep_researcher.report.steps import Step
     from deep_researcher.researcher.jobs import Job
     from deep_researcher.researcher.library import Library
     from deep_researcher.researcher.parts import Parts
-    from deep_researcher.researcher.steps import Step
     from deep_researcher.researcher.stored import StoredRun
 
 PathLike = str | os.PathLike[str]

@@ -11,10 +11,10 @@ from langgraph.types import Command
 from deep_researcher.errors import ResearchError, StoreError, UsageError
 from deep_researcher.graph.review import Decision
 from deep_researcher.report.files import check_writable, write_report
+from deep_researcher.report.steps import Step
 from deep_researcher.researcher.branching import room_to_search
 from deep_researcher.researcher.pace import Cancelled, Pace
 from deep_researcher.researcher.parts import Parts
-from deep_researcher.researcher.steps import Step
 from deep_researcher.researcher.stored import StoredRun
 from deep_researcher.researcher.stored_settings import to_store
 from deep_researcher.researcher.tracing import check_tracing, langsmith_switch, traced

@@ -12,6 +12,8 @@ from langgraph.graph import START
 from deep_researcher.errors import StoreError, UsageError
 from deep_researcher.graph.review import Decision
 from deep_researcher.memory import Memory
+from deep_researcher.memory.candidates import candidates, without_requests
+from deep_researcher.memory.rules import refusal
 from deep_researcher.report.escape import printable
 from deep_researcher.report.files import check_writable, default_name
 from deep_researcher.researcher.branching import baseline_of, fork_at, refresh_of, room_to_search
@@ -51,7 +53,9 @@ class Job:
         self._on_start = on_start
 
     def start(self, topic: str, out: Out, run_id: str | None) -> Steps:
-        topic = _typed(topic, "topic", 'run "Why did the embargo end?"')
+        # A wish in the topic holds for this run. Only the user's approval makes it last.
+        wishes = [wish for wish in candidates(topic) if not refusal(wish)]
+        topic = _typed(without_requests(topic), "topic", 'run "Why did the embargo end?"')
         if run_id is not None:
             check_run_id(run_id)
             if known := self._storage.get(run_id):
@@ -59,8 +63,8 @@ class Job:
                     raise UsageError(f"run {run_id} has another topic; choose another id")
                 return self.resume(run_id, out, None)
         settings = self._parts.settled(self._settings)
-        preferences = Memory(settings.home, settings.user).preferences()
-        if settings.origin("words") != "argument":
+        preferences = [*Memory(settings.home, settings.user).preferences(), *wishes]
+        if settings.origin("words") == "default":
             settings = settings.replace(words=style_of(preferences).words)
         state = SummaryState(topic, preferences=preferences)
         info = self._described(topic, out, run_id)

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from deep_researcher.errors import OutOfTime
-from deep_researcher.evidence import Found, Passage, Skipped
+from deep_researcher.evidence import Skipped
 from deep_researcher.graph.timing import within
 from deep_researcher.models.chat.calls import bounded
 from deep_researcher.protocols import Embedder, Notify, Progress, Source
@@ -16,27 +15,7 @@ from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.pace import Pace, PacedEmbedder, PacedSource
 from deep_researcher.settings import Settings
 
-if TYPE_CHECKING:
-    from deep_researcher.index import Index
-
 _READING_SHARE = 0.4
-
-
-class IndexedFiles:
-    """Files as the index has them, which is not all of them if a deadline cut its update short."""
-
-    remote = False
-
-    def __init__(self, index: Index, paths: Sequence[Path]) -> None:
-        self.name = ", ".join(map(str, paths))
-        self._index, self._paths = index, paths
-
-    def search(self, query: str, k: int) -> Found:
-        return Found(self._index.search(query, self._paths, k))
-
-    def passages(self, source: str) -> list[Passage]:
-        ours = any(Path(source).is_relative_to(path) for path in self._paths)
-        return self._index.passages(source) if ours else []
 
 
 class SourceOpener:
@@ -85,6 +64,7 @@ class SourceOpener:
 
     def _files(self, paths: list[Path]) -> Source:
         from deep_researcher.index import Index
+        from deep_researcher.sources.local import LocalSource
 
         def notify(progress: Progress, /) -> None:
             self._notify(progress)
@@ -97,7 +77,7 @@ class SourceOpener:
         with self._rationed("the indexing: run `deep-researcher index` to have every file read"):
             self._skipped += index.update(paths).skipped
         updating = False
-        return IndexedFiles(index, paths)
+        return LocalSource(index, paths)
 
     def _zim(self, path: Path) -> Source:
         from deep_researcher.readers import Limits

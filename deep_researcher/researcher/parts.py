@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from deep_researcher.errors import UsageError
 from deep_researcher.evidence import Skipped
+from deep_researcher.index.remembering import RememberingEmbedder
 from deep_researcher.journal import Journal
 from deep_researcher.models.chat import from_langchain, open_chat
 from deep_researcher.models.encoders import Encoders
-from deep_researcher.models.remembering import Remembering
 from deep_researcher.prompting.assistant import Assistant
 from deep_researcher.prompting.templates import Templates
 from deep_researcher.protocols import Archive, ChatModel, Notify, Progress, Source
@@ -174,7 +174,9 @@ class Parts:
                 settings=settings,
                 sources=sources,
                 assistant=Assistant(chat, templates, journal) if chat else None,
-                embedder=Remembering(PacedEmbedder(encoders.embedder, pace.check_cancelled)),
+                embedder=RememberingEmbedder(
+                    PacedEmbedder(encoders.embedder, pace.check_cancelled)
+                ),
                 reranker=PacedReranker(reranker, pace) if reranker else None,
                 answer_finder=PacedAnswerFinder(finder, pace) if finder else None,
                 entailer=PacedEntailer(encoders.entailer, pace),

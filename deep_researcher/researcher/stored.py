@@ -15,7 +15,7 @@ from deep_researcher.graph.refresh import overwrite
 from deep_researcher.graph.review import Stage, waiting_for
 from deep_researcher.report.files import shortened
 from deep_researcher.report.record import Pause, Report
-from deep_researcher.researcher.steps import Step, changes_between, usage_between
+from deep_researcher.report.steps import Step, changes_between, usage_between
 from deep_researcher.runs.catalog import RunInfo
 from deep_researcher.runs.storage import RunStore
 from deep_researcher.state import Status, SummaryState

@@ -9,7 +9,7 @@ from typing import Any
 from langsmith import tracing_context
 
 from deep_researcher.errors import UsageError, missing_extra
-from deep_researcher.researcher.steps import Step
+from deep_researcher.report.steps import Step
 from deep_researcher.runs.catalog import RunInfo
 from deep_researcher.settings import Settings
 

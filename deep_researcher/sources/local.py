@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from deep_researcher.evidence import Found
+from deep_researcher.evidence import Found, Passage
 from deep_researcher.index import Index
 
 
@@ -21,3 +21,7 @@ class LocalSource:
 
     def search(self, query: str, k: int) -> Found:
         return Found(self._index.search(query, self._paths, k))
+
+    def passages(self, source: str) -> list[Passage]:
+        ours = any(Path(source).is_relative_to(path) for path in self._paths)
+        return self._index.passages(source) if ours else []

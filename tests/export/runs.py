@@ -5,7 +5,7 @@ from pathlib import Path
 
 from deep_researcher.evidence import Citation, Passage, Sentence, Skipped
 from deep_researcher.report.record import Report
-from deep_researcher.researcher.steps import Step
+from deep_researcher.report.steps import Step
 from deep_researcher.state import (
     ClaimChange,
     Conflict,

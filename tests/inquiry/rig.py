@@ -9,9 +9,9 @@ from deep_researcher.graph.generate_query import generate_query
 from deep_researcher.graph.reflect import reflect
 from deep_researcher.graph.web_research import web_research
 from deep_researcher.index.ranking import rank
+from deep_researcher.index.remembering import RememberingEmbedder
 from deep_researcher.journal import Journal
 from deep_researcher.models.encoders import Encoders
-from deep_researcher.models.remembering import Remembering
 from deep_researcher.prompting.assistant import Assistant
 from deep_researcher.prompting.templates import Templates
 from deep_researcher.protocols import ChatReply
@@ -51,7 +51,7 @@ def encoders():
 
 @cache
 def embedder():
-    return Remembering(encoders().embedder)
+    return RememberingEmbedder(encoders().embedder)
 
 
 class Readers:

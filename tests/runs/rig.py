@@ -7,8 +7,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from deep_researcher import Researcher, Settings
+from deep_researcher.index.remembering import RememberingEmbedder
 from deep_researcher.models.encoders import Encoders
-from deep_researcher.models.remembering import Remembering
 from deep_researcher.protocols import Entailment
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.text.words import covered
@@ -87,7 +87,7 @@ class _Reranker:
 def real_encoders():
     real = Encoders(Settings())
     reranker = _Reranker(lambda query, text: real.reranker.score(query, [text])[0])
-    return _encoders(Remembering(real.embedder), reranker)
+    return _encoders(RememberingEmbedder(real.embedder), reranker)
 
 
 def word_encoders():
