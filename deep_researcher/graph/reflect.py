@@ -4,7 +4,8 @@ from typing import Any
 
 from deep_researcher.errors import OutOfTime
 from deep_researcher.inquiry import DEADLINE
-from deep_researcher.inquiry.gaps import open_questions, words_in
+from deep_researcher.inquiry.gaps import open_questions
+from deep_researcher.inquiry.leads import WEAKEST
 from deep_researcher.inquiry.reflection import Gap, find_gaps, next_queries, reason_to_stop
 from deep_researcher.state import SummaryState
 from deep_researcher.workbench import Workbench
@@ -25,8 +26,8 @@ def reflect(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     if queries:
         first = {"search_query": queries[0].text, "rationale": queries[0].rationale}
         return found | first | {"queries": queries, "stop_reason": ""}
-    # Weak passages were held as leads. On their own they are no evidence.
-    evidence = state.evidence if words_in(state.evidence, bench) else []
+    # Near misses show how far a question got. Where nothing came near, they show nothing.
+    evidence = state.evidence if any(kept.score >= WEAKEST for kept in state.evidence) else []
     return found | {"stop_reason": reason or "there was no new query to try", "evidence": evidence}
 
 

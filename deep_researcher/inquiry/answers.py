@@ -46,7 +46,8 @@ def _is_a_step(span: str, question: str, passage: Passage, bench: Workbench) -> 
     if not clause or not clause.nested:
         return False
     left = telling_roots(clause.rest) - set(roots(passage.in_context))
-    if len(left) < (1 if re.search(r" (?:where|which|that|who) ", clause.asks) else 2):
+    is_relative = re.search(r" (?:where|which|that|who) ", clause.asks)
+    if len(left) < (1 if is_relative or question[: clause.start].endswith(" of ") else 2):
         return False
     step, _ = best_span(clause.asks, passage, bench) or ("", 0.0)
     return share(span, step) == 1 or share(step, span) == 1

@@ -25,14 +25,15 @@ from deep_researcher.workbench import Workbench
 _FOLLOWED = 4
 _READ_CLOSELY = 3
 _NAMES = 4
-_WEAKEST = 0.12
+WEAKEST = 0.12
+"""A passage of a lower score is not worth following."""
 _LEAST_PROMISE = 0.03
 
 
 def question_leads(question: str, evidence: Sequence[Kept], bench: Workbench) -> list[Query]:
     """Best first: each puts a name from a passage in the place of the clause that it settles."""
     asked = shortened(question, 400)
-    starts = [kept for kept in evidence if kept.score >= _WEAKEST and not kept.answer]
+    starts = [kept for kept in evidence if kept.score >= WEAKEST and not kept.answer]
     leads: list[tuple[float, Lead]] = []
     for rank, kept in enumerate(starts[:_FOLLOWED]):
         passage = bench.archive.passage(kept.passage)

@@ -22,7 +22,8 @@ _NOT_A_QUERY = re.compile(r"://|[<>{}]|\]\(")
 
 
 class Plan(BaseModel):
-    questions: list[str] = Field(json_schema_extra={"maxItems": _QUESTIONS})
+    # A small model closes an empty list if it may. A reply of another length is still taken.
+    questions: list[str] = Field(json_schema_extra={"minItems": _QUESTIONS, "maxItems": _QUESTIONS})
 
 
 class FollowUp(BaseModel):

@@ -65,6 +65,7 @@ def test_a_narrow_question_keeps_its_answer_and_stops():
         "How much did the Korrin Dam cost?",
         "Why did the workers at the Korrin Dam strike?",
         "Where was Paula Dorn born?",
+        "Who is the spouse of the author of The Salt Orchard?",
     ],
 )
 def test_a_question_stays_open_though_its_subject_is_covered(question):
