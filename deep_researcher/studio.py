@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,17 +24,16 @@ from pydantic import BaseModel, Field, TypeAdapter
 from deep_researcher.errors import ResearchError, StoreError, UsageError
 from deep_researcher.graph.graph import build_graph
 from deep_researcher.graph.refresh import overwrite
-from deep_researcher.memory import Memory
 from deep_researcher.protocols import silent
 from deep_researcher.report.escape import printable
 from deep_researcher.researcher.pace import Cancelled
 from deep_researcher.researcher.parts import Parts
+from deep_researcher.researcher.wishes import preferences_for, topic_in, with_length
 from deep_researcher.runs.database import open_database
 from deep_researcher.settings import Settings
 from deep_researcher.state import SummaryState
 from deep_researcher.text.words import one_line, words
 from deep_researcher.workbench import Workbench
-from deep_researcher.writing.style import style_of
 
 _FIRST = "generate_query"
 _MOST_STEPS = 500
@@ -99,7 +98,11 @@ class _Node:
         state = SummaryState(_topic(state)) if first else _states().validate_python(vars(state))
         with self._session.bench(context, thread) as bench:
             if first:
-                state.preferences = Memory(bench.settings.home, bench.settings.user).preferences()
+                typed, settings = state.research_topic, bench.settings
+                state = SummaryState(
+                    topic_in(typed, settings), preferences=preferences_for(typed, settings)
+                )
+            bench = replace(bench, settings=with_length(bench.settings, state.preferences))
             changes: dict[str, Any] = self._inner.func(state, Runtime(context=bench))
         if not first:
             return changes
@@ -138,9 +141,6 @@ class _Session:
         # Studio's form sends a field that was left blank as empty.
         given = {name: value for name, value in context if value not in ("", [])}
         settings = Settings(**given)
-        if settings.origin("words") != "argument":
-            wishes = Memory(settings.home, settings.user).preferences()
-            settings = settings.replace(words=style_of(wishes).words)
         deadline = settings.deadline and time.monotonic() + settings.deadline
         journal = self._stack.enter_context(parts.journal(deadline))
         settings = parts.with_model(parts.settled(settings))

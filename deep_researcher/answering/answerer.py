@@ -25,7 +25,7 @@ from deep_researcher.text.words import words
 from deep_researcher.verify.checker import Checker
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.agreement import compare_sources
-from deep_researcher.writing.drafting import Drafter
+from deep_researcher.writing.drafting import Drafter, writes_paragraphs
 from deep_researcher.writing.facts import Fact
 from deep_researcher.writing.flow import mend, without
 from deep_researcher.writing.lead import lead_brief
@@ -58,7 +58,9 @@ class Answerer:
     def __init__(self, bench: Workbench, searches: Searches, style: Style) -> None:
         self._bench, self._searches, self._style = bench, searches, style
         checker = Checker(bench.entailer, languages=bench.settings.entailment_languages)
-        self._drafter = Drafter(bench.assistant, checker, bench.journal, style.wishes)
+        self._drafter = Drafter(
+            bench.assistant, checker, bench.journal, style.wishes, writes_paragraphs(bench.settings)
+        )
         self._said = Said()
         self._reply = Reply()
 

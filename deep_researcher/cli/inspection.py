@@ -54,7 +54,7 @@ def inspect(run: str, step: int | None, diff: bool, as_json: bool, **flags: Any)
 @click.argument("run")
 @options.common
 def delete(run: str, as_json: bool, **flags: Any) -> None:
-    """Delete the stored steps and evidence of RUN. Its report stays."""
+    """Delete the stored steps, evidence and follow-ups of RUN. Its report stays."""
     with open_researcher(flags) as researcher:
         run_id = researcher.delete(run)
     if as_json:

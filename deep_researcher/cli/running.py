@@ -78,11 +78,13 @@ def refresh(run: str, out: str | None, **flags: Any) -> int:
 def _carry_out(
     flags: dict[str, Any], job: Callable[[Researcher], Report], own_words: str | None = None
 ) -> int:
+    from deep_researcher.researcher.api import count_from
+
     # Until now the process has only computed, so its CPU time is its age.
     began = time.monotonic() - min(time.process_time(), _LONGEST_START)
     as_json, show_state = flags.pop("as_json"), flags.pop("show_state")
     with open_researcher(flags, show_state=show_state) as researcher:
-        researcher.count_from(began)
+        count_from(researcher, began)
         report = job(researcher)
         while report.pause and reviewing.at_terminal():
             if (answered := reviewing.review(researcher, report)) is None:

@@ -5,7 +5,8 @@ from typing import Any
 
 from deep_researcher.errors import OutOfTime
 from deep_researcher.prompting.assistant import Assistant, Prompt, estimate_tokens
-from deep_researcher.protocols import ChatReply
+from deep_researcher.protocols import ChatModel, ChatReply
+from deep_researcher.workbench import Workbench
 
 SHARE_FOR_A_SOURCE = 0.28
 
@@ -20,14 +21,15 @@ def cost_of(events: Iterable[Mapping[str, Any]]) -> int:
 class Allowance(Assistant):
     """Refuses what it cannot afford as a deadline would, so callers fall back in the same way."""
 
-    def __init__(self, assistant: Assistant, tokens: float) -> None:
-        super().__init__(assistant._model, assistant._templates, assistant._journal)
+    def __init__(self, model: ChatModel, bench: Workbench, tokens: float) -> None:
+        super().__init__(model, bench.templates, bench.journal)
+        self._bench = bench
         self._left = tokens
 
     def write(self, prompts: Sequence[Prompt]) -> Iterator[ChatReply]:
         afforded = []
         for prompt in prompts:
-            messages = self._templates.messages(prompt.template, **prompt.values)
+            messages = self._bench.templates.messages(prompt.template, **prompt.values)
             cost = prompt.max_tokens + sum(estimate_tokens(m.content) for m in messages)
             if cost > self._left:
                 break
@@ -35,7 +37,7 @@ class Allowance(Assistant):
             afforded.append(prompt)
         yield from super().write(afforded)
         if len(afforded) < len(prompts):
-            self._journal.warn(
+            self._bench.journal.warn(
                 "To keep the refresh cheap, some new text is quoted or headed by code and not "
                 "reworded. A new run writes all of it afresh."
             )

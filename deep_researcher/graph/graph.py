@@ -49,7 +49,9 @@ def build_graph(checkpointer: Saver | None = None, *, review: bool = False) -> G
         graph.add_edge("generate_query", "review_plan")
         graph.add_conditional_edges("review_plan", _after_plan, ["web_research", END])
         graph.add_conditional_edges("reflect", _review_or_onward, [*onward, "review_draft"])
-        graph.add_conditional_edges("review_draft", _onward, [*onward, END])
+        graph.add_conditional_edges(
+            "review_draft", _review_or_onward, [*onward, "review_draft", END]
+        )
     else:
         graph.add_edge("generate_query", "web_research")
         graph.add_conditional_edges("reflect", _onward, onward)

@@ -30,6 +30,7 @@ from deep_researcher.writing.pool import Pool
 from deep_researcher.writing.refreshing import Revision, fact_behind, fingerprint, fingerprints
 from deep_researcher.writing.repetition import Said
 from deep_researcher.writing.selection import Brief
+from deep_researcher.writing.style import style_of
 
 _GROWTH_FOR_A_SOURCE, _MOST_GROWTH = 0.1, 0.4
 """Shares of the report's length that new text may add."""
@@ -90,7 +91,7 @@ def rewrite(state: SummaryState, bench: Workbench) -> dict[str, Any]:
         bench.assistant,
         open_writer(state, bench).checker,
         bench.journal,
-        state.preferences,
+        style_of(state.preferences).wishes,
         whole_paragraphs=writes_paragraphs(bench.settings),
     )
     after = _with_summary(_reworded(state, drafter, bench), bench)
@@ -112,7 +113,7 @@ def _on_allowance(state: SummaryState, bench: Workbench) -> Workbench:
         return bench
     sources = {c.after.citations[0].source for c in state.claim_changes if c.after}
     tokens = SHARE_FOR_A_SOURCE * len(sources) * baseline["cost"]
-    return replace(bench, assistant=Allowance(bench.assistant, tokens))
+    return replace(bench, assistant=Allowance(bench.assistant.model, bench, tokens))
 
 
 def _edited(

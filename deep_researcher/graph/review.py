@@ -10,6 +10,7 @@ from langgraph.types import interrupt
 from deep_researcher.graph.summarize import open_writer, summarize
 from deep_researcher.inquiry.judge import PUBLISHED, as_score, relevance, similarity
 from deep_researcher.inquiry.queries import query_for
+from deep_researcher.memory.candidates import wishes_in, without_requests
 from deep_researcher.state import Kept, Query, Question, Review, SummaryState
 from deep_researcher.workbench import Workbench
 
@@ -35,7 +36,10 @@ def waiting_for(state: SummaryState) -> Stage | None:
     """What a run under review must have approved before it goes on from here."""
     if state.node == "generate_query":
         return "plan"
-    return "draft" if state.node == "reflect" and state.stop_reason and state.evidence else None
+    # A note that asks for no research is no approval either.
+    sent_back = state.node == "review_draft" and state.reviews[-1].decision == "sent_back"
+    drafted = state.node == "reflect" or sent_back
+    return "draft" if drafted and state.stop_reason and state.evidence else None
 
 
 def review_plan(state: SummaryState, bench: Workbench) -> dict[str, Any]:
@@ -61,10 +65,12 @@ def _decided(state: SummaryState, stage: Stage, decision: Decision) -> dict[str,
     texts = [question.text for question in kept]
     waiting = [q for q in state.queries if stage == "plan" and (not edited or q.question in texts)]
     planned = {query.question for query in waiting} if stage == "plan" else set(texts)
-    wanted = [*([note] if note else []), *(text for text in edited if text not in planned)]
+    request = without_requests(note)
+    wanted = [*([request] if request else []), *(text for text in edited if text not in planned)]
     queries = [Query(_query(text), "The reviewer asked for it.", text) for text in wanted]
     return {
         **directed(kept, [*queries, *waiting]),
+        "preferences": [*state.preferences, *wishes_in(note)],
         "open_questions": [q for q in state.open_questions if not edited or q in texts],
         "reviews": [Review(stage, "sent_back" if note else "edited", note)],
     }

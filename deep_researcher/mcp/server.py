@@ -51,6 +51,8 @@ class Tools:
         saved = report.path and str(report.path.absolute())
         note = f"Run {report.run_id}: {report.status}." + (f" Saved as {saved}" if saved else "")
         text = report.markdown or f"Nothing was found for: {'; '.join(report.queries)}"
+        if report.status == "partial" and not report.markdown:
+            text = "The deadline passed before any evidence was found. Allow more time."
         return _result(report.to_dict() | {"report": saved}, [text, note], report.warnings)
 
     async def search(

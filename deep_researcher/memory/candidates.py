@@ -2,6 +2,7 @@
 
 import re
 
+from deep_researcher.memory.rules import refusal
 from deep_researcher.text.words import one_line, words
 
 _PLEASE = r"(?:(?:and|also|oh|please|(?:can|could|would) you),? )*"
@@ -18,9 +19,15 @@ _LEAD_IN = re.compile(
     rf"(?i){_PLEASE}(?:{_REMEMBER}(?: that| to|[:,])? |{_LASTING}[:,]? ){_PLEASE}"
 )
 _UNMISTAKABLE = rf"{_PLEASE}remember (?:that )?I prefer\b"
+# "In the future we want to live on Mars" and "Note that I need 2020 only" belong to the topic.
+_OF_THE_TOPIC = (
+    r"(?:in (?:the )?future|going forward|note|(?:keep|bear) in mind)(?: that|[:,])? "
+    rf"(?!{_FORM})(?:I|we)\S*(?: \w+)?? (?:want|need|like to)\b"
+)
 # "Remember the Alamo" and "Remember that oil was cheap" are topics, not wishes.
 _REQUEST = re.compile(
     rf"(?i)(?:^|(?<=[.?!;,:(] )|(?<=\()|(?<= [-–—] )|(?<= )(?={_UNMISTAKABLE})){_PLEASE}"
+    rf"(?!{_OF_THE_TOPIC})"
     rf"(?:{_REMEMBER}(?: that| to|[:,])?|{_LASTING}[:,]?) {_PLEASE}(?={_MY_WISH}|{_HOW}|no {_FORM})"
     r"(?P<wish>(?:[^.?!;:()]|(?<=\S)[.?:](?=\S))+?)"
     r"(?:[.?!;:)]+(?= |$)|$|(?:,| and|, and) (?=(?:what|why|how|who|when did|research|tell me)\b))"
@@ -31,6 +38,11 @@ _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`')
 def candidates(text: str) -> list[str]:
     """The wishes, as in "I prefer bullet points". They have not met the rules yet."""
     return list(dict.fromkeys(found["wish"].strip(" ,") for found in _requests(one_line(text))))
+
+
+def wishes_in(text: str) -> list[str]:
+    """Those that meet the rules. They hold for the work in hand, and last only once approved."""
+    return [wish for wish in candidates(text) if not refusal(wish)]
 
 
 def without_requests(text: str) -> str:

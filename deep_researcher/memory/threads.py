@@ -6,6 +6,7 @@ from pathlib import Path
 from deep_researcher.memory.store import label, open_store
 
 _TURNS_KEPT = 3
+_FILE = "threads.sqlite"
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Thread:
     """`scope` names what is asked: a run, or a set of documents."""
 
     def __init__(self, home: Path, user: str, scope: str, name: str) -> None:
-        self._path = home / "threads.sqlite"
+        self._path = home / _FILE
         self._place = ("threads", label(scope), label(user)), label(name)
 
     def turns(self) -> list[Turn]:
@@ -41,3 +42,12 @@ class Thread:
         if self._path.exists():
             with open_store(self._path) as store:
                 store.delete(*self._place)
+
+
+def forget_threads(home: Path, scope: str) -> None:
+    """Those of every user and every name."""
+    if (home / _FILE).exists():
+        with open_store(home / _FILE) as store:
+            while items := store.search(("threads", label(scope))):
+                for item in items:
+                    store.delete(item.namespace, item.key)

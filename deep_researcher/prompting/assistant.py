@@ -37,17 +37,17 @@ class Prompt:
 
 class Assistant:
     def __init__(self, model: ChatModel, templates: Templates, journal: Journal) -> None:
-        self._model = model
+        self.model = model
         self._templates = templates
         self._journal = journal
 
     @property
     def slots(self) -> int:
-        return self._model.slots
+        return self.model.slots
 
     @property
     def calls_tools(self) -> bool:
-        return self._model.calls_tools(self._journal.deadline)
+        return self.model.calls_tools(self._journal.deadline)
 
     def write(self, prompts: Sequence[Prompt]) -> Iterator[ChatReply]:
         """The replies in order, written side by side where the model has slots for that."""
@@ -97,10 +97,10 @@ class Assistant:
         if request is None:
             self._journal.warn(
                 f"A {prompt.template} prompt was not sent, as it does not fit the model's context "
-                f"of {self._model.context_tokens} tokens. Raise context_tokens."
+                f"of {self.model.context_tokens} tokens. Raise context_tokens."
             )
             return ChatReply("", cut_off=True)
-        reply = self._model.complete(replace(request, schema=schema))
+        reply = self.model.complete(replace(request, schema=schema))
         self._journal.spend(Usage(1, reply.prompt_tokens, reply.completion_tokens))
         self._journal.note(
             "call",
@@ -119,7 +119,7 @@ class Assistant:
             messages = self._templates.messages(prompt.template, **values)
             size = sum(estimate_tokens(m.content) + _TOKENS_PER_MESSAGE for m in messages)
             size += sum(estimate_tokens(json.dumps(tool)) for tool in prompt.tools)
-            if size + prompt.max_tokens <= self._model.context_tokens:
+            if size + prompt.max_tokens <= self.model.context_tokens:
                 return ChatRequest(
                     messages,
                     prompt.max_tokens,

@@ -125,13 +125,13 @@ class Researcher:
             if "_parts" in vars(self):
                 self._parts.close()
 
-    def count_from(self, moment: float) -> None:
-        """Counts the next job's deadline from this `time.monotonic()` and not from its call."""
-        self._began = moment
-
     def delete(self, run: str) -> str:
-        """Removes a stored run, but not its report, and gives its whole id."""
-        return self._storage.delete(run)
+        """Removes a stored run and its follow-ups, but not its report, and gives its whole id."""
+        from deep_researcher.memory.threads import forget_threads
+
+        run_id = self._storage.delete(run)
+        forget_threads(self.settings.home, run_id)
+        return run_id
 
     def runs(self) -> list[RunInfo]:
         """Newest first."""
@@ -253,6 +253,11 @@ class Researcher:
         from deep_researcher.researcher.library import Library
 
         return Library(self.settings, self._parts)
+
+
+def count_from(researcher: Researcher, moment: float) -> None:
+    """Counts the next job's deadline from this `time.monotonic()` and not from its call."""
+    researcher._began = moment
 
 
 def research(

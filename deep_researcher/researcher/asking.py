@@ -16,15 +16,14 @@ from deep_researcher.answering.understanding import understand
 from deep_researcher.errors import UsageError
 from deep_researcher.evidence import Passage
 from deep_researcher.journal import Journal
-from deep_researcher.memory import Memory
-from deep_researcher.memory.candidates import candidates, without_requests
-from deep_researcher.memory.rules import refusal
+from deep_researcher.memory.candidates import without_requests
 from deep_researcher.memory.threads import Thread, Turn
 from deep_researcher.protocols import Source
 from deep_researcher.report.escape import printable
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.researcher.stored_settings import restored
+from deep_researcher.researcher.wishes import preferences_for
 from deep_researcher.runs.catalog import RunInfo
 from deep_researcher.runs.storage import open_storage
 from deep_researcher.settings import Settings
@@ -51,9 +50,7 @@ def ask(
 ) -> Answer:
     question = printable(one_line(question.encode(errors="replace").decode()))
     asked = _checked(question)
-    # A wish in the question holds for this answer. Only the user's approval makes it last.
-    wishes = [wish for wish in candidates(question) if not refusal(wish)]
-    style = style_of([*Memory(settings.home, settings.user).preferences(), *wishes])
+    style = style_of(preferences_for(question, settings))
     info = _find(settings, run)
     history = _thread(settings, info, thread)
     deadline = settings.deadline and time.monotonic() + settings.deadline

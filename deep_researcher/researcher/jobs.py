@@ -11,9 +11,6 @@ from langgraph.graph import START
 
 from deep_researcher.errors import StoreError, UsageError
 from deep_researcher.graph.review import Decision
-from deep_researcher.memory import Memory
-from deep_researcher.memory.candidates import candidates, without_requests
-from deep_researcher.memory.rules import refusal
 from deep_researcher.report.escape import printable
 from deep_researcher.report.files import check_writable, default_name
 from deep_researcher.researcher.branching import baseline_of, fork_at, refresh_of, room_to_search
@@ -23,12 +20,12 @@ from deep_researcher.researcher.parts import Parts
 from deep_researcher.researcher.stored import StoredRun
 from deep_researcher.researcher.stored_settings import restored, to_store
 from deep_researcher.researcher.tracing import check_tracing
+from deep_researcher.researcher.wishes import preferences_for, topic_in, with_length
 from deep_researcher.runs.catalog import RunInfo, check_run_id, new_run_id
 from deep_researcher.runs.storage import Storage
 from deep_researcher.settings import Settings
 from deep_researcher.state import SummaryState
 from deep_researcher.text.words import one_line, words
-from deep_researcher.writing.style import style_of
 
 Out = str | os.PathLike[str] | None
 _WRAP_UP_SHARE, _WRAP_UP_SECONDS = 0.08, 15.0
@@ -52,20 +49,16 @@ class Job:
         self._began = began
         self._on_start = on_start
 
-    def start(self, topic: str, out: Out, run_id: str | None) -> Steps:
-        # A wish in the topic holds for this run. Only the user's approval makes it last.
-        wishes = [wish for wish in candidates(topic) if not refusal(wish)]
-        topic = _typed(without_requests(topic), "topic", 'run "Why did the embargo end?"')
+    def start(self, typed: str, out: Out, run_id: str | None) -> Steps:
+        topic = _typed(topic_in(typed, self._settings), "topic", 'run "Why did the embargo end?"')
         if run_id is not None:
             check_run_id(run_id)
             if known := self._storage.get(run_id):
                 if known.topic != topic:
                     raise UsageError(f"run {run_id} has another topic; choose another id")
                 return self.resume(run_id, out, None)
-        settings = self._parts.settled(self._settings)
-        preferences = [*Memory(settings.home, settings.user).preferences(), *wishes]
-        if settings.origin("words") == "default":
-            settings = settings.replace(words=style_of(preferences).words)
+        preferences = preferences_for(typed, self._settings)
+        settings = with_length(self._parts.settled(self._settings), preferences)
         state = SummaryState(topic, preferences=preferences)
         info = self._described(topic, out, run_id)
         return self._created(info, settings, lambda run: run.put(state, START))

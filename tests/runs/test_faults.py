@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from deep_researcher.errors import ResearchError, StoreError
+from deep_researcher.researcher.api import count_from
 from tests.runs.rig import (
     NODES,
     TOPIC,
@@ -226,6 +227,6 @@ def test_indexing_gets_only_a_share_of_the_deadline(docs):
 
 def test_a_deadline_that_leaves_no_time_is_not_taken_for_a_lack_of_evidence():
     runner = researcher(deadline=5)
-    runner.count_from(time.monotonic() - 5)
+    count_from(runner, time.monotonic() - 5)
     report = runner.run(TOPIC)
     assert (report.status, report.path) == ("partial", None)

@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 
 from deep_researcher import Settings, state
 from deep_researcher.errors import StoreError
+from deep_researcher.memory.threads import Thread, Turn
 from deep_researcher.researcher.stored import StoredRun
 from deep_researcher.runs import codec, pieces
-from deep_researcher.runs.catalog import RunInfo
+from deep_researcher.runs.catalog import Catalog, RunInfo
 from deep_researcher.runs.storage import open_storage
 from deep_researcher.state import Kept, SearchResult, SummaryState
 from tests.runs.make_sample import RUN, install
@@ -97,3 +98,14 @@ def test_a_newer_or_damaged_run_is_named_and_can_be_deleted(sample, cli):
         listing = cli("runs", "--json")
         assert listing.json == [] and cure in listing.err
     assert cli("delete", RUN).code == 0 and not sample.exists()
+
+
+def test_deleting_a_run_erases_its_follow_ups(cli):
+    home = Settings().home
+    for run in ("gone", "kept"):
+        Catalog(home).save(RunInfo(run, "A topic"))
+        for number in range(12):
+            Thread(home, f"user {number % 2}", run, f"{number}").add(Turn(f"Is it {run}?"))
+    assert cli("delete", "go").code == 0
+    assert b"Is it gone?" not in (home / "threads.sqlite").read_bytes()
+    assert Thread(home, "user 1", "kept", "11").turns() == [Turn("Is it kept?")]
