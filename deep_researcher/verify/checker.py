@@ -9,7 +9,7 @@ from typing import Literal
 from deep_researcher.evidence import Citation, Passage, Verdict
 from deep_researcher.protocols import Entailer, Entailment
 from deep_researcher.text.markup import plain
-from deep_researcher.verify import links, rules
+from deep_researcher.verify import links, qualifiers, rules
 from deep_researcher.verify.clauses import clauses
 from deep_researcher.verify.language import likely_languages
 from deep_researcher.verify.lines import (
@@ -26,7 +26,8 @@ _NEUTRAL_RULES = (rules.wrong_figure, rules.wrong_name)
 _RULES = (
     *_NEUTRAL_RULES,
     rules.wrong_bound,
-    rules.dropped_change,
+    qualifiers.dropped_change,
+    qualifiers.dropped_qualifier,
     rules.flipped_negation,
     links.invented_link,
     rules.swapped_roles,

@@ -50,9 +50,6 @@ _CONDITION = re.compile(
 _CEILING = re.compile(
     rf"\b(?:{'|'.join(AT_MOST)}|under|below|within|max\w*|limit\w*|reach\w*|as \w+ as)\b", re.I
 )
-_CHANGE = re.compile(
-    r"\b(?:r[io]s[ei]\w*|f[ae]ll\w*|gr[eo]w\w*|(?:in|de)creas\w+|drop\w*|declin\w+|shr[aiu]nk\w*)"
-)
 _BE = frozenset("is are was were be been being".split())
 _MUTUAL = frozenset(
     stem(word)
@@ -102,19 +99,6 @@ def wrong_bound(claim: str, lines: Sequence[Line]) -> str:
         if len(leads) == 1 and leads | {figure.lead} == {"from", "to"}:
             exchanged.add(figure.lead)
     return "it swaps the figures before and after a change" if len(exchanged) == 2 else ""
-
-
-def dropped_change(claim: str, lines: Sequence[Line]) -> str:
-    """The two ends of a rise or a fall, given as a range."""
-    if _CHANGE.search(claim) or re.search(r"\bfrom\b", claim):
-        return ""
-    claimed = {figure.value for figure in figures(claim) if not figure.is_year}
-    for line in lines:
-        for change in re.finditer(rf"(?:{_CHANGE.pattern}) from [^;]*? to [^;]*", line.text):
-            ends = [figure.value for figure in figures(change[0]) if not figure.is_year][:2]
-            if len(ends) == 2 and {*ends} <= claimed and re.search(r"\d\S*(?: to |–)\W?\d", claim):
-                return "it gives the two ends of a change as a range"
-    return ""
 
 
 def wrong_name(claim: str, lines: Sequence[Line]) -> str:

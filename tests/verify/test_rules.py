@@ -113,3 +113,25 @@ def test_a_change_is_not_a_range():
     source = "Output rose from 415 to 587 tonnes."
     assert "as a range" in reason(source, "Output was 415 to 587 tonnes.")
     assert not reason(source, "Output grew from 415 to 587 tonnes.")
+
+
+@pytest.mark.parametrize(
+    ("source", "false", "true"),
+    [
+        (
+            "By one count a quarter square mile feeds a mill.",
+            "One square mile feeds a mill.",
+            "It feeds a mill.",
+        ),
+        ("It was in some ways more severe.", "It was more severe.", "It was partly more severe."),
+        (
+            "It is one of the oldest mills.",
+            "It is the oldest mill.",
+            "It is among the oldest mills.",
+        ),
+        ("It is the second-largest mill.", "It is the largest mill.", "It is a mill."),
+    ],
+)
+def test_a_qualifier_is_not_dropped(source, false, true):
+    assert "it drops" in reason(source, false)
+    assert not reason(source, true)

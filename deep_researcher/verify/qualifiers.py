@@ -1,0 +1,50 @@
+"""Small words that a shortened sentence tends to lose, and whose loss makes it false."""
+
+import re
+from collections.abc import Sequence
+
+from deep_researcher.text.words import STOP_WORDS
+from deep_researcher.verify.figures import figures
+from deep_researcher.verify.lines import Line, terms
+
+_CHANGE = re.compile(
+    r"\b(?:r[io]s[ei]\w*|f[ae]ll\w*|gr[eo]w\w*|(?:in|de)creas\w+|drop\w*|declin\w+|shr[aiu]nk\w*)"
+)
+# What a source says, and the ways in which a claim may say the same.
+_QUALIFIERS = {
+    r"(?<!first )(?<!second )(?<!third )(?<!last )(?:quarter|half|\w+-thirds?)": (
+        r"quarter|half|third|fourth|\d/\d|0\.\d|%|percent|[¼½¾]"
+    ),
+    r"in some (?:ways|respects|cases)|partly|partially|in part": (
+        r"some|part\w*|arguably|may|can|contribut\w+|help\w*"
+    ),
+    r"(?:one of|among) the(?= (?:\w+['’]s )?(?:most|\w+est|first|few))": r"one|among|an?",
+    r"(?:second|third|fourth|fifth)(?=[ -](?:most|\w+est))": r"second|third|fourth|fifth|\d\w\w",
+}
+
+
+def dropped_qualifier(claim: str, lines: Sequence[Line]) -> str:
+    own = terms(claim)
+    for said, same in _QUALIFIERS.items():
+        if re.search(rf"(?i)(?<![a-z])(?:{same})s?(?![a-z])", claim):
+            continue
+        for line in lines:
+            for found in re.finditer(rf"(?i)\b(?:{said})\b", line.text):
+                after = re.split(r"[,;(]", line.text[found.end() :].lstrip(", -"))[0].split()
+                scope = terms(" ".join([w for w in after if w.lower() not in STOP_WORDS][:2]))
+                if scope and scope <= own and not scope <= terms(line.text[: found.start()]):
+                    return f'it drops the source\'s "{found[0]}"'
+    return ""
+
+
+def dropped_change(claim: str, lines: Sequence[Line]) -> str:
+    """The two ends of a rise or a fall, given as a range."""
+    if _CHANGE.search(claim) or re.search(r"\bfrom\b", claim):
+        return ""
+    claimed = {figure.value for figure in figures(claim) if not figure.is_year}
+    for line in lines:
+        for change in re.finditer(rf"(?:{_CHANGE.pattern}) from [^;]*? to [^;]*", line.text):
+            ends = [figure.value for figure in figures(change[0]) if not figure.is_year][:2]
+            if len(ends) == 2 and {*ends} <= claimed and re.search(r"\d\S*(?: to |–)\W?\d", claim):
+                return "it gives the two ends of a change as a range"
+    return ""
