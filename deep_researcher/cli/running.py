@@ -90,16 +90,16 @@ def _carry_out(
             if (answered := reviewing.review(researcher, report)) is None:
                 break
             report = answered
-        code = show_outcome(report, as_json)
+        code = _show_outcome(researcher, report, as_json)
         if own_words:
             offer(researcher, own_words)
     return code
 
 
-def show_outcome(report: Report, as_json: bool) -> int:
+def _show_outcome(researcher: Researcher, report: Report, as_json: bool) -> int:
     if report.pause:
         reviewing.show_instructions(report)
-    elif remark := _remark(report):
+    elif remark := _remark(researcher, report):
         show(remark, err=True)
     if as_json:
         show_json(report.to_dict())
@@ -108,7 +108,7 @@ def show_outcome(report: Report, as_json: bool) -> int:
     return EXIT_CODES.get(report.status, 0)
 
 
-def _remark(report: Report) -> str:
+def _remark(researcher: Researcher, report: Report) -> str:
     if report.status == "no_evidence":
         searched = "; ".join(f'"{query}"' for query in report.queries)
         return (
@@ -120,7 +120,12 @@ def _remark(report: Report) -> str:
     if report.status == "partial" and not report.path:
         return "The deadline passed before any evidence was found. Run it again with more time."
     if report.status == "partial":
-        return "The deadline passed, so the report is partial. `deep-researcher fork` can go on."
+        onward = (
+            f"refresh {report.run_id}"
+            if report.refreshed_from
+            else f"fork {report.run_id} --step {len(researcher.snapshots(report.run_id))}"
+        )
+        return f"The deadline left the report partial. Go on with: deep-researcher {onward}"
     if report.refreshed_from:
         counts = Counter(change.kind for change in report.claim_changes)
         return (

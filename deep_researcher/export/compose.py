@@ -34,6 +34,7 @@ _LONGEST_TITLE = 200
 _CHANGES = {"added": "Added", "changed": "Changed", "unsupported": "No longer supported"}
 _NO_REPORT = {
     "no_evidence": "it found no evidence; try other words or more sources in a new run",
+    "partial": "its deadline passed before any evidence was found; allow a new run more time",
     "paused": "it waits for approval; go on with: deep-researcher resume {run} --approve",
     "rejected": "it was rejected at its review; start a new run",
 }

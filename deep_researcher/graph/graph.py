@@ -19,7 +19,7 @@ from deep_researcher.graph.review import (
     summarize_with_requests,
     waiting_for,
 )
-from deep_researcher.graph.timing import was_cut_short, within
+from deep_researcher.graph.timing import PLANNING, was_cut_short, within
 from deep_researcher.graph.web_research import web_research
 from deep_researcher.inquiry import DEADLINE
 from deep_researcher.state import SummaryState
@@ -32,7 +32,7 @@ Saver = BaseCheckpointSaver[Any]
 
 def build_graph(checkpointer: Saver | None = None, *, review: bool = False) -> Graph:
     graph = _with_nodes(
-        generate_query=_rationed(generate_query, 0.3, "the planning"),
+        generate_query=_rationed(generate_query, 0.3, PLANNING),
         web_research=_rationed(web_research, 0.7, "a search"),
         summarize=summarize_with_requests,
         reflect=reflect,

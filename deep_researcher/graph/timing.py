@@ -8,6 +8,7 @@ from deep_researcher.errors import OutOfTime
 from deep_researcher.journal import Journal
 from deep_researcher.state import SummaryState
 
+PLANNING = "the planning"
 _CUT_SHORT = "The deadline cut short"
 
 
@@ -32,6 +33,11 @@ def cut_short(journal: Journal, what: str) -> None:
 
 def was_cut_short(state: SummaryState, journal: Journal) -> bool:
     return any(warning.startswith(_CUT_SHORT) for warning in (*state.warnings, *journal.warnings))
+
+
+def lost_research(state: SummaryState) -> bool:
+    """Whether reading, searching or grading has been cut short by now."""
+    return any(w.startswith(_CUT_SHORT) and PLANNING not in w for w in state.warnings)
 
 
 def without_cuts(warnings: list[str]) -> list[str]:

@@ -1,12 +1,13 @@
 """Where a fork and a refresh take up another run."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 from deep_researcher.errors import UsageError
 from deep_researcher.graph.allowance import cost_of
 from deep_researcher.graph.review import directed
-from deep_researcher.graph.timing import without_cuts
+from deep_researcher.graph.timing import lost_research, without_cuts
 from deep_researcher.inquiry import DEADLINE
 from deep_researcher.inquiry.queries import shortened
 from deep_researcher.settings import Settings
@@ -42,9 +43,12 @@ def fork_at(
     if (anew and finished) or length > _TOO_LONG * settings.words:
         state = _unwritten(state)
     planning = state.research_loop_count == 0
-    if query:
-        asked = Query(shortened(query), "Given with the fork.", query)
-        return Branch(history, replace(state, **directed(state.questions, [asked])), "reflect")
+    again: list[Query] = []
+    if not planning and lost_research(history[-1]) and not history[-1].refreshed_from:
+        state, again = _before_the_cut(state, history)
+    asked = [Query(shortened(query), "Given with the fork.", query)] if query else []
+    if queries := [*asked, *again]:
+        return Branch(history, replace(state, **directed(state.questions, queries)), "reflect")
     state = replace(state, stop_reason="")
     if planning:
         return Branch(history, state, "generate_query")
@@ -90,6 +94,20 @@ def no_such_step(step: int, count: int) -> str:
     if not count:
         return "this run has not finished a step yet; go on with it with `deep-researcher resume`"
     return f"there is no step {step}; this run has steps 1 to {count}"
+
+
+def _before_the_cut(
+    state: SummaryState, history: list[SummaryState]
+) -> tuple[SummaryState, list[Query]]:
+    """Searches that a deadline spoilt do not count as made. What they did find is kept."""
+    *_, first = takewhile(lost_research, reversed(history))
+    sound = max(first.research_loop_count - 1, 0)
+    results = [result for result in state.web_research_results if result.loop <= sound]
+    queries = {q.text: q for s in history if s.research_loop_count >= sound for q in s.queries}
+    for result in state.web_research_results[len(results) :]:
+        queries.setdefault(result.query, Query(result.query, "Asked before.", result.question))
+    state = replace(state, research_loop_count=sound, web_research_results=results)
+    return state, list(queries.values())
 
 
 def _unwritten(state: SummaryState) -> SummaryState:

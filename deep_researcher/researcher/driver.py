@@ -10,6 +10,7 @@ from langgraph.types import Command
 
 from deep_researcher.errors import ResearchError, StoreError, UsageError
 from deep_researcher.graph.review import Decision
+from deep_researcher.memory.candidates import without_requests
 from deep_researcher.report.files import check_writable, write_report
 from deep_researcher.report.steps import Step
 from deep_researcher.researcher.branching import room_to_search
@@ -74,7 +75,7 @@ class Driver:
         check_tracing(settings)
         self._parts.require_sources(info.own_sources)
         settings = self._parts.with_model(settings)
-        if decision and (decision["note"] or decision["questions"]):
+        if decision and (without_requests(decision["note"]) or decision["questions"]):
             settings = room_to_search(settings, state, len(decision["questions"]) + 1)
         self._save(status="running", settings=to_store(settings))
         self._pace.say(f"Run {info.run}, model {settings.model}")

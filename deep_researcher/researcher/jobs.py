@@ -124,7 +124,9 @@ class Job:
             with self._storage.open(old.run) as source:
                 run.adopt_passages([state], source)
                 events = [e for step in range(state.step + 1) for e in source.events(step)]
-            run.store.log(0, [baseline_of(events, old.read_at)])
+            # What a refresh had no time to look at is still new to the next one.
+            unfinished = state.refreshed_from and state.status == "partial"
+            run.store.log(0, events[:1] if unfinished else [baseline_of(events, old.read_at)])
             run.put(refresh_of(state, old.run), START)
 
         info = replace(self._described(old.topic, out, None), kind="refresh", parent=old.run)

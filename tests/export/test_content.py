@@ -107,6 +107,7 @@ def test_the_text_around_a_quote_is_cut_between_words():
     ("status", "cure"),
     [
         ("no_evidence", "more sources"),
+        ("partial", "more time"),
         ("paused", "--approve"),
         ("rejected", "new run"),
         ("running", "resume"),

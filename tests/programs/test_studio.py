@@ -111,7 +111,10 @@ def test_a_run_ends_with_the_report_and_a_reused_thread_starts_clean(studio):
     first = run(studio, thread, corpus.TOPIC)
     assert first.get("status") == "complete", first
     assert all(sentence.text in first["report"] for sentence in studio.usual.sentences)
-    second = run(studio, thread, "How many hives of bees does the orchard keep?")
+    question = "How many hives of bees does the orchard keep?"
+    second = run(studio, thread, f"{question} Remember that I prefer bullet points.")
+    assert second["research_topic"] == question
+    assert second["preferences"] == ["I prefer bullet points"]
     assert "twelve hives" in second["report"]
     assert "Harwick" not in str(second)
     assert (second["research_loop_count"], second["step"]) == (1, 5)

@@ -230,3 +230,23 @@ def test_a_deadline_that_leaves_no_time_is_not_taken_for_a_lack_of_evidence():
     count_from(runner, time.monotonic() - 5)
     report = runner.run(TOPIC)
     assert (report.status, report.path) == ("partial", None)
+
+
+def test_a_fork_makes_the_searches_that_a_deadline_spoilt():
+    spoilt = researcher(deadline=0.001).run(TOPIC)
+    assert (spoilt.status, spoilt.sentences) == ("partial", [])
+    fork = Quick().fork(spoilt.run_id, len(nodes("last")))
+    assert (fork.status, fork.loops, fork.warnings) == ("complete", 1, [])
+    assert "380 megawatts" in prose(fork)
+    again = Quick().fork(fork.run_id, len(nodes("last")))
+    assert nodes(again.run_id).count("web_research") == 2
+
+
+def test_a_partial_report_names_the_command_that_goes_on(server, cli):
+    researcher().run(TOPIC)
+    server.script = when_writing(lambda call: Reply(end="stall"))
+    model = ("--model", "openai:fake", "--base-url", server.url)
+    partial = cli("run", TOPIC, "--docs", "docs", "--loops", 1, "--deadline", "3s", *model)
+    server.script = paraphrase
+    onward = partial.err.rpartition("Go on with: deep-researcher ")[2].split()
+    assert onward[0] == "fork" and cli(*onward, "--json").json["status"] == "complete"

@@ -1,9 +1,11 @@
 import threading
+import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from deep_researcher import Settings
 from deep_researcher.errors import UsageError
 from tests.runs.rig import (
     FILES,
@@ -181,3 +183,13 @@ def test_only_a_run_with_a_report_can_be_refreshed():
     researcher(review=True).run(TOPIC)
     with pytest.raises(UsageError, match="resume it first"):
         Quick().refresh("last")
+
+
+def test_what_a_refresh_had_no_time_for_is_found_by_the_next(docs):
+    researcher().run(TOPIC)
+    ladder = "A fish ladder with 44 pools was added to the Orvane dam in 1988."
+    (docs / "ladder.md").write_text(f"# Fish at the Orvane dam\n\n{ladder}\n")
+    time.sleep(0.1)
+    hurried = Quick(Settings(deadline=0.001)).refresh("last")
+    assert (hurried.status, hurried.claim_changes) == ("partial", [])
+    assert [change.after.text for change in Quick().refresh("last").claim_changes] == [ladder]

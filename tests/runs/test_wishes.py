@@ -75,3 +75,9 @@ def test_a_refresh_tells_the_model_only_what_code_cannot_do(server, docs):
     assert bulleted(Quick().refresh("last"))
     prompt = server.calls[-1].prompt
     assert "410" in prompt and "British spelling" in prompt and "bullet" not in prompt
+
+
+@pytest.mark.parametrize(("drafting", "word"), [("sentence", "Restate"), ("paragraph", "notes")])
+def test_an_answer_is_drafted_as_the_setting_says(drafting, word, server):
+    researcher(server, drafting=drafting).ask("How high is the Orvane dam?")
+    assert word in server.calls[-1].messages[0]["content"]
