@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from deep_researcher.evidence import Block, BlockKind
@@ -19,6 +19,7 @@ _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 _CAPTION = re.compile(
     r"(?:Fig(?:ure|\.)?|Table|Example|Abbildung|Tabelle) ?(?:[A-Z][.-]?)?\d", re.I
 )
+_YEAR = re.compile(r"(?:FY ?)?(?:19|20)\d\d")
 _MARKER = re.compile(r"^[•◦▪■●○‣\ue000-\uf8ff]\s*")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){4}\s*[\divx]+$")
 _LOOK_BACK = 8
@@ -105,15 +106,18 @@ def _paragraphs(lines: list[Line], place: str, style: _Style) -> Iterator[_Parag
     group: list[Line] = []
     names: list[Line] = []
     for index, line in enumerate(lines):
-        near = lines[max(0, index - 1) : index + 2]
-        tabular = line.cells and not line.mono and any(_aligned(line, other) for other in near)
+        near, below = lines[max(0, index - 1) : index + 2], lines[index + 1 : index + 3]
+        # A label may part a row from those that it lines up with.
+        labelled = len(below) > 1 and _is_group_label(below[0], [line, *below], line.cells)
+        others = [*near, replace(line, cells=names), *(below if labelled else [])]
+        tabular = line.cells and not line.mono and any(_aligned(line, other) for other in others)
         if group and (tabular or _breaks(group, line, near[-1], style)):
             yield _paragraph(group, place, style)
             group = []
         if not tabular:
             group.append(line)
-            names = []
-        elif not names and _is_column_header(line, lines[index + 1 : index + 3]):
+            names = names if _is_group_label(line, near, names) else []
+        elif not (names and near[0].cells) and _is_column_header(line, below[labelled:]):
             names = line.cells
         else:
             yield _Paragraph(_row(names, line.cells), place, line, "row")
@@ -146,7 +150,25 @@ def _is_column_header(line: Line, below: list[Line]) -> bool:
     stands_out = line.bold and not below[0].cells[-1].bold
     amounts = any(cell.text[:2].strip("$€£-").isdigit() for cell in below[0].cells)
     wordy = not any(text[0].isdigit() for text in texts)
-    return is_header(texts) and (stands_out or (amounts and wordy and len(texts) > 2))
+    dated = _has_year_columns(line) and not _has_year_columns(below[0])
+    return is_header(texts) and (stands_out or (amounts and (dated or (wordy and len(texts) > 2))))
+
+
+def _has_year_columns(line: Line) -> bool:
+    """Two or more years in order, with at most a corner cell before them."""
+    years = [int(cell.text[-4:]) for cell in line.cells if _YEAR.fullmatch(cell.text)]
+    steps = [later - year for year, later in pairwise(years)]
+    in_order = all(0 < step <= 10 for step in steps) or all(0 < -step <= 10 for step in steps)
+    return in_order and len(years) >= max(2, len(line.cells) - 1)
+
+
+def _is_group_label(line: Line, near: list[Line], names: list[Line]) -> bool:
+    """A line such as "Expenses" in a table's first column, after which the table goes on."""
+    if len(names) < 2 or len(near) < 3 or _CAPTION.match(line.text):
+        return False
+    above, _, under = near
+    close = all(0 < b.y - a.y < 2.5 * line.size for a, b in pairwise(near))
+    return close and _aligned(above, under) and line.right < under.cells[1].left
 
 
 def _row(names: list[Line], cells: list[Line]) -> str:

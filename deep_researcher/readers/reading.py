@@ -15,7 +15,7 @@ from deep_researcher.evidence import Document
 from deep_researcher.readers.file import MB, File, Limits
 from deep_researcher.readers.formats import HTML, MARKDOWN, RST, Format, format_of
 
-VERSION = 2
+VERSION = 3
 """Raised whenever the same file would give other passages, so that indexes read it again."""
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)

@@ -126,6 +126,29 @@ def test_table_rows_keep_their_column_names():
     ]
 
 
+def table(*rows):
+    return pdf(
+        [
+            (x, 700 - 14 * number, cell)
+            for number, row in enumerate(rows)
+            for x, cell in zip((72, 250, 350), row.split("|"), strict=False)
+            if cell
+        ]
+    )
+
+
+@pytest.mark.parametrize("corner", ["", "Item"])
+def test_columns_of_years_go_on_past_a_label(corner):
+    data = table(f"{corner}|2023|2022", "Income", "Sales|120|95", "Expenses", "Wages|40|38")
+    rows = [text.removeprefix("Item: ") for text in texts(data, "a.pdf") if "2023" in text]
+    assert rows == ["Sales; 2023: 120; 2022: 95", "Wages; 2023: 40; 2022: 38"]
+
+
+def test_years_that_are_data_name_no_column():
+    assert texts(table("Nixon|1969|1974", "Ford|1974|1977"), "a.pdf")[-1] == "Ford 1974 1977"
+    assert texts(table("Born|1913|1994", "Children|2|4"), "a.pdf")[-1] == "Children 2 4"
+
+
 def test_a_note_number_does_not_join_a_figure():
     def draw(canvas):
         text = canvas.beginText(72, 700)
