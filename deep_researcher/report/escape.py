@@ -7,9 +7,11 @@ from deep_researcher.text.words import one_line
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Renderers disagree about where a code span ends, so one that could hold markup is not trusted.
 _CODE = r"(?<![`\\])`(?:(?!<[A-Za-z/!?]|\]\(|\[\^)[^`\\])+`(?!`)"
+_IN_ADDRESS = r"""[^\s<>`"“”\[\]()\\]"""
+_BRACKETED = rf"\({_IN_ADDRESS}*\)"  # as in /wiki/Mercury_(planet)
 _ADDRESS = (
     r"""\b(?:[a-z][a-z0-9+]{1,10}://|www\.|[\w.+-]{1,64}@(?=[\w-]+\.\w))"""
-    r"""[^\s<>`"“”\[\]()\\]*[\w/]"""
+    rf"(?:{_IN_ADDRESS}|{_BRACKETED})*(?:[\w/]|{_BRACKETED})"
 )
 _VERBATIM = re.compile(f"({_CODE}|{_ADDRESS})", re.I)
 _ESCAPES = [

@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from itertools import accumulate
 
 from deep_researcher.evidence import REPORT_MARK, Citation
 from deep_researcher.report.escape import unescape
 from deep_researcher.text.sentences import split_sentences
+from deep_researcher.text.words import words
 
-_FOOTNOTE = re.compile(r"^\[\^(\d+)\]: (.+?): “(.*)”[ \t]*$", re.M)
+_FOOTNOTE = re.compile(r"^\[\^(\d+)\]: (.+?\)|.+?): “(.*)”[ \t]*$", re.M)
 _CITED = re.compile(r"(.+?)((?:(?<!\\)\[\^\d+\])+)|(.+)")
 _APPARATUS = re.compile(
     r"^## (?:Contents|Open questions|About this report|Sources|What changed)\n.*?(?=^## |\Z)|"
@@ -44,15 +46,21 @@ def read_claims(markdown: str) -> list[Claim]:
             elif sentences := split_sentences(text):
                 claims += [Claim(sentence, []) for sentence in sentences[:-1]]
                 claims.append(Claim(sentences[-1], citations))
-    return claims
+    return [claim for claim in claims if words(claim.text)]
 
 
 def _citation(place: str, quote: str) -> Citation:
-    """The locator is the last bracket, which may hold brackets of its own."""
-    depth, start = 0, len(place)
-    for start in range(len(place) - 1, -1, -1):
-        depth += {")": 1, "(": -1}.get(place[start], 0)
-        if depth <= 0:
-            break
-    source = unescape(place[:start]).strip().replace("`", "")
-    return Citation(source, unescape(place[start + 1 : -1]), unescape(quote))
+    """`source (locator)`, either of which may hold brackets, paired or not."""
+    starts = [match.start() for match in re.finditer(r" \(", place)] if place[-1] == ")" else []
+    readings = [(place[:start], place[start + 2 : -1]) for start in starts]
+    source, locator = max(readings, key=_likelihood, default=(place, ""))
+    return Citation(unescape(source).strip().replace("`", ""), unescape(locator), unescape(quote))
+
+
+def _likelihood(reading: tuple[str, str]) -> tuple[int, bool]:
+    return sum(map(_is_paired, reading)), bool(re.search(r"(?:\.[A-Za-z]\w*|`)$", reading[0]))
+
+
+def _is_paired(text: str) -> bool:
+    depths = list(accumulate(({"(": 1, ")": -1}.get(mark, 0) for mark in text), initial=0))
+    return min(depths) == depths[-1] == 0

@@ -1,6 +1,7 @@
 """What can be done with the user's documents and no chat model: index, search and check."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 
 from deep_researcher.errors import UsageError
 from deep_researcher.evidence import Hit, Passage, Skipped, Verdict
@@ -13,6 +14,7 @@ from deep_researcher.settings import Settings
 from deep_researcher.text.words import words
 
 _PASSAGES_FOR_A_CLAIM = 5
+_NEEDS_NO_INDEX = "an archive or a URL needs no index; give it to --docs as it is"
 _FOREIGN = (
     "Some sentences are in a language that the entailment model does not know, "
     "so only their numbers, names and wording were checked."
@@ -27,11 +29,16 @@ class Library:
         self._sources: list[Source] = []
 
     def index(self) -> IndexUpdate:
-        files = Locations.of(self._settings.docs).files
+        places = Locations.of(self._settings.docs)
+        files = places.files
+        unindexed = [Skipped(name, _NEEDS_NO_INDEX) for name in places.all[len(files) :]]
+        if unindexed and not files:
+            return IndexUpdate(skipped=unindexed)
         if not files:
             raise UsageError("there is nothing to index; give a folder or a file")
         with self._parts.index(self._settings) as index:
-            return index.update(files)
+            update = index.update(files)
+        return replace(update, skipped=[*update.skipped, *unindexed])
 
     def search(self, query: str, k: int) -> list[Hit]:
         if not words(query):

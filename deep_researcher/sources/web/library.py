@@ -50,7 +50,7 @@ class Library:
         readings = []
         for done, future in enumerate(start_all(self.read, wanted), 1):
             readings.append(future.result())
-            self.notify(Progress("Reading web pages", done, len(wanted), "files"))
+            self.notify(Progress("Reading web pages", done, len(wanted)))
         return readings
 
     def read(self, result: Result) -> Reading:
