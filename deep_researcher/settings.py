@@ -25,6 +25,7 @@ ENGINES = ("duckduckgo", "searxng", "tavily", "wikipedia", "arxiv")
 SECRETS = frozenset({"api_key", "tavily_api_key", "pdf_passwords"})
 _OTHER_VARIABLES = {"ollama_host": "OLLAMA_HOST", "tavily_api_key": "TAVILY_API_KEY"}
 _LISTS = ("docs", "web", "allow_hosts", "pdf_passwords")
+_LANGCHAIN_METHODS = ("invoke", "similarity_search", "lazy_load")
 
 
 def _field(default: Any, description: str, **limits: Any) -> Any:
@@ -126,8 +127,10 @@ class Settings(BaseModel):
     @field_validator(*_LISTS, mode="before")
     @classmethod
     def _as_list(cls, value: Any) -> Any:
-        items = [value] if isinstance(value, str | os.PathLike) else value
-        if not isinstance(items, list | tuple):
+        items = value if isinstance(value, list | tuple) else [value]
+        if any(hasattr(item, name) for item in items for name in _LANGCHAIN_METHODS):
+            raise ValueError("pass a LangChain retriever, store or loader as sources=[...]")
+        if not isinstance(value, str | os.PathLike | list | tuple):
             raise ValueError("should be a list of strings")
         return [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
 
@@ -251,5 +254,5 @@ def _explain(error: ValidationError, origins: Mapping[str, str]) -> str:
     problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
     origin = origins.get(name, "argument")
     where = "" if origin == "argument" else f" (from {origin})"
-    shown = "" if name in SECRETS else f" = {first['input']!r}"
+    shown = "" if name in SECRETS else f" = {first['input']!r:.200}"
     return f"{name}{shown}{where}: {problem}"

@@ -52,7 +52,7 @@ def require(roots: Sequence[str]) -> None:
         except OSError as error:
             raise UsageError(f"cannot read {root}: {error.strerror}; check the path") from None
         if not is_unicode(root):
-            raise UsageError(f"the name {_shown(root)} is not valid Unicode; rename it")
+            raise UsageError(f"the name {_shown(root)} {_undecodable(root)}")
 
 
 def is_unicode(path: str) -> bool:
@@ -129,7 +129,7 @@ class Finder:
 
 def _file(path: str, fence: int) -> File | Skipped:
     if not is_unicode(path):
-        return Skipped(_shown(path), "its name is not valid Unicode; rename it")
+        return Skipped(_shown(path), f"its name {_undecodable(path)}")
     try:
         status = os.stat(path)
     except OSError as error:
@@ -159,6 +159,12 @@ def _suffix(name: str) -> str:
     """Of what a gzip file holds, so that packed code and images are passed by too."""
     name = name.lower().removesuffix(".gz")
     return name[name.rfind(".") :]
+
+
+def _undecodable(path: str) -> str:
+    if "\ufffd" in _shown(path):
+        return "is not valid Unicode; rename it"
+    return "cannot be spelt in this locale; set PYTHONUTF8=1"
 
 
 def _shown(path: str) -> str:

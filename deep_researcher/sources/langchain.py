@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
@@ -22,6 +23,7 @@ from deep_researcher.settings import Settings
 from deep_researcher.text.words import one_line
 
 _SOURCE_KEYS = ("source", "url", "link", "file_path", "Entry ID", "entry_id", "filename")
+_HEADING_KEYS = ("Header 4", "Header 3", "Header 2", "Header 1", "section", "heading")
 _PARAGRAPH = re.compile(r"\S(?:.|\n(?![^\S\n]*\n))*")
 
 _Fetch = Callable[[str, int], Iterable[Chunk]]
@@ -63,7 +65,7 @@ class _Adapter:
     def search(self, query: str, k: int) -> Found:
         with self._lock:
             if self._last is None or not self._once:
-                self._last = _split(self._chunks(query, k), self.name)
+                self._last = _split(self._chunks(query, k), self.name, whole=self._once)
             passages, skipped = self._last
         return Found(rank(query, passages, self._embedder, k), list(skipped))
 
@@ -83,17 +85,24 @@ class _Adapter:
         return chunks
 
 
-def _split(chunks: list[Chunk], name: str) -> tuple[list[Passage], list[Skipped]]:
+def _split(chunks: list[Chunk], name: str, *, whole: bool) -> tuple[list[Passage], list[Skipped]]:
+    """With `whole`, a source that comes as one chunk is all there, so its paragraphs count."""
     sources = [_first(chunk.metadata, _SOURCE_KEYS) or name for chunk in chunks]
     ours = {
         s for s, chunk in zip(sources, chunks, strict=True) if REPORT_MARK in chunk.page_content
     }
+    from_zero = {s for s, c in zip(sources, chunks, strict=True) if c.metadata.get("page") == 0}
+    counts = Counter(sources)
     passages: list[Passage] = []
     for source, chunk in zip(sources, chunks, strict=True):
         if source not in ours - {name} and REPORT_MARK not in chunk.page_content:
-            place = _place(chunk.metadata)
+            place = _place(chunk.metadata, from_zero=source in from_zero)
+            numbered = whole and counts[source] == 1 and not place
             paragraphs = _PARAGRAPH.findall(storable(chunk.page_content))
-            blocks = [Block(text.rstrip(), place) for text in paragraphs]
+            blocks = [
+                Block(text.rstrip(), f"paragraph {number}" if numbered else place)
+                for number, text in enumerate(paragraphs, 1)
+            ]
             document = Document(source, _first(chunk.metadata, ("title", "Title")), blocks)
             # A gap between chunks, which need not be neighbours in their document.
             start = passages[-1].position + 2 if passages else 0
@@ -101,15 +110,17 @@ def _split(chunks: list[Chunk], name: str) -> tuple[list[Passage], list[Skipped]
     return passages, [Skipped(source, str(OwnReport())) for source in sorted(ours)]
 
 
-def _place(metadata: Mapping[str, Any]) -> str:
+def _place(metadata: Mapping[str, Any], *, from_zero: bool) -> str:
     page, row = metadata.get("page"), metadata.get("row")
     if label := _first(metadata, ("page_number",)):
         return f"p. {label}"
-    if isinstance(page, int) and ("total_pages" in metadata or "page_label" in metadata):
+    if isinstance(page, int) and (
+        from_zero or "total_pages" in metadata or "page_label" in metadata
+    ):
         return f"p. {page + 1}"  # LangChain's PDF loaders, which set these, count from 0
     if label := _first(metadata, ("page", "page_label")):
         return f"p. {label}"
-    return f"record {row + 1}" if isinstance(row, int) else ""
+    return f"record {row + 1}" if isinstance(row, int) else _first(metadata, _HEADING_KEYS)
 
 
 def _first(metadata: Mapping[str, Any], keys: Iterable[str]) -> str:

@@ -87,7 +87,9 @@ def test_every_kind_is_a_source(make):
         ({"file_path": "a.pdf", "page_number": 2}, ("a.pdf", "p. 2")),
         ({"source": "a.csv", "row": 0}, ("a.csv", "record 1")),
         ({"url": "https://example.org/a", "page": "iv"}, ("https://example.org/a", "p. iv")),
-        ({"source": None}, ("Loader", "")),
+        ({"source": None}, ("Loader", "paragraph 1")),
+        ({"source": "a.pdf", "page": 0}, ("a.pdf", "p. 1")),
+        ({"source": "a.md", "Header 1": "Animals", "Header 2": "Otters"}, ("a.md", "Otters")),
     ],
 )
 def test_metadata_names_the_place(metadata, cited):
@@ -135,3 +137,14 @@ def test_failures_are_not_empty_results():
 def test_other_objects_are_refused(obj):
     with pytest.raises(UsageError):
         source_of(obj)
+
+
+def test_paragraphs_are_not_numbered_in_a_part_of_a_document():
+    retriever = RunnableLambda(lambda query: [Document(WANTED, metadata={"source": "a.txt"})])
+    assert source_of(retriever).search("otters", 1).hits[0].passage.locator == ""
+
+
+@pytest.mark.parametrize("docs", [Loader([]), ["papers", Loader([])]])
+def test_a_source_given_as_docs_is_pointed_to_its_place(docs):
+    with pytest.raises(UsageError, match="sources="):
+        Settings(docs=docs)
