@@ -91,7 +91,9 @@ def specificity(text: str) -> float:
     figures = len(re.findall(r"\d[\d,.–-]*", text))
     names = len(re.findall(r"(?<=[a-z,] )[A-Z][\w-]+|`[^`]+`", text))
     terms = len(re.findall(r"\b(?:called|known as|termed|named|means|defined as)\b", text))
-    return min(1.0, (0.8 + min(figures, 3) + 0.7 * min(names, 3) + terms) / (count + 6) * 5)
+    density = (0.8 + min(figures, 3) + 0.7 * min(names, 3) + terms) / (count + 6) * 5
+    # "The findings were published in Science" is short and has a name, yet says little.
+    return min(1.0, density) * (1.0 if figures or len(stems(text)) > 5 else 0.3)
 
 
 def _is_statement(text: str) -> bool:

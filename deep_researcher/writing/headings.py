@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -22,6 +21,9 @@ _NAME = re.compile(r"(?<=[a-z,] )[A-Z][\w-]+(?: (?:of |[A-Z]\. )?[A-Z][\w-]+){0,
 _NOUN = re.compile(
     r"\b(?:[Tt]he|[Aa]n?|of|in|for|its|their) ((?:[a-z-]{3,} )?[a-z-]{4,}(?<!ed)(?<!ly)(?<!est))"
     r"(?=[,.;]| (?:of|in|on|at|for|from|with|and|is|are|was|were|has|had|that|which)\b)"
+)
+_NOT_A_PHRASE = re.compile(
+    r"[{}\[\]<>!]|://|\. |\b(?:is|are|was|were|did|does|has|had|not|never)\b"
 )
 _MONTH = re.compile(
     "January|February|March|April|May|June|July|August|September|October|November|December"
@@ -50,7 +52,7 @@ def name_sections(
         if own and not _grounded(own, f"{text} {topic} {inherited}"):
             journal.note("heading", text=own, kept=False, reason="not borne out by its section")
             own = ""
-        options = [own, _tidied(inherited), *_key_phrases(text, texts, topic)]
+        options = [_sentence_case(own, text), _tidied(inherited), *_key_phrases(text, texts, topic)]
         usable = (option for option in options if _distinct(option, [topic, *headings]))
         headings.append(next(usable, f"Further findings, part {len(headings) + 1}"))
     return headings
@@ -75,9 +77,25 @@ def _tidied(heading: str) -> str:
 
 
 def _grounded(heading: str, text: str) -> bool:
+    """A heading is not checked as a sentence is, so it may name a subject but not make a claim."""
     figures = {word for word in words(heading) if word.isdigit()}
-    is_phrase = not re.search(r"[{}\[\]<>!]|://|\. ", heading)
-    return is_phrase and figures <= set(words(text)) and covered(heading, text) >= 0.5
+    if _NOT_A_PHRASE.search(heading) or not figures <= set(words(text)):
+        return False
+    own, known = _roots(heading), _roots(text)
+    return len(own & known) >= len(own) / 2
+
+
+def _roots(text: str) -> set[str]:
+    """Loose enough that "loss" matches "lost"."""
+    return {stem[:5] if len(stem) > 4 else stem[:3] for stem in stems(text)}
+
+
+def _sentence_case(heading: str, text: str) -> str:
+    """Models mix title case with sentence case. The section shows which words are names."""
+    first, *rest = heading.split(" ")
+    named = {*re.findall(r"[A-Z][\w-]+", text)} - {w.title() for w in re.findall(r"\b[a-z]+", text)}
+    named |= {*" ".join(_NAME.findall(text)).split()}
+    return " ".join([first, *(w.lower() if w.istitle() and w not in named else w for w in rest)])
 
 
 def _distinct(heading: str, others: Sequence[str]) -> bool:
@@ -89,12 +107,11 @@ def _key_phrases(text: str, texts: Sequence[str], topic: str) -> list[str]:
     """Names and repeated terms that set this section apart, singly and as a pair."""
     names = [name for name in _NAME.findall(text) if not _MONTH.fullmatch(name)]
     nouns = [noun for noun in _NOUN.findall(text) if not STOP_WORDS & set(noun.split())]
-    counts = Counter(
-        {
-            phrase: text.count(phrase) + (phrase in names) + (" " in phrase)
-            for phrase in names + nouns
-        }
-    )
+    counts = {
+        phrase: text.lower().count(phrase.lower()) + 0.5 * (phrase in names)
+        for phrase in names + nouns
+        if not phrase.startswith("per ")
+    }
 
     def weight(phrase: str) -> float:
         spread = sum(phrase.lower() in other.lower() for other in texts)

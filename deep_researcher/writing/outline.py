@@ -68,9 +68,13 @@ def _affinity(
     vectors = vectors - vectors.mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
     affinity = vectors @ vectors.T + 1 / len(paragraphs)
+    order = _reading_order(origins)
     for i, j in combinations(range(len(paragraphs)), 2):
         first, second = origins[i], origins[j]
         bonus = 0.0
+        if first.title == second.title:
+            # An author keeps a subject together, so what stands between two paragraphs parts them.
+            bonus += 0.1 if abs(order.index(i) - order.index(j)) == 1 else -0.15
         if first.source == second.source:
             bonus += 0.08 * (abs(first.position - second.position) <= 1)
             bonus += 0.3 * (

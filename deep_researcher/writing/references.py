@@ -9,7 +9,8 @@ _PRONOUN = re.compile(
     r"(?:one|some|most|many|all|none|each|both|several) of (?:them|these|those|this|which))\b"
 )
 _EMPTY_IT = re.compile(
-    r"It (?:is|was|has been|can be|may be|might be|should be|would be) (?:\w+ ){1,3}(?:that|to)\b"
+    _LEAD_IN
+    + r"[Ii]t (?:is|was|has been|can be|may be|might be|should be|would be) (?:\w+ ){1,3}(?:that|to)\b"
 )
 _CONNECTIVE = re.compile(
     r"""^["“(]?(?:However|But|And|Yet|So|Or|Also|Thus|Hence|Therefore|Instead|Then|Later|Still|"""

@@ -82,7 +82,7 @@ class Selector:
         for fact in sorted(fresh[1:], key=lambda fact: -self._mean_worth(fact.chain)):
             wider = list(dict.fromkeys([*chosen, *fact.chain]))
             fits = _length(wider) <= size * 1.1 and fact.text not in Said(f.text for f in chosen)
-            if fits and (self._worth[fact.id] >= bar or len(chosen) < 3):
+            if fits and self._worth[fact.id] >= (bar if len(chosen) > 2 else bar / 2):
                 chosen = wider
         return sorted(chosen, key=lambda fact: fact.index)
 
@@ -109,6 +109,8 @@ class Selector:
         share = self._questions[self._question(facts[0])] / max(len(self._taken), 1)
         fullness = min(1.0, _length(facts) / 55)
         substance = self._mean_worth(facts) + 0.4 * fullness
+        # Without its passage's opening, a paragraph starts in the middle of something.
+        substance -= 0.2 * (facts[0].index > 0)
         return 0.6 * relevance + substance - 0.3 * overlap - 0.15 * share
 
     def _mean_worth(self, facts: Sequence[Fact]) -> float:

@@ -117,7 +117,7 @@ class Writer:
         }
 
     def _lead(self) -> Brief | None:
-        size = min(max(self._bench.settings.words // 8, 60), 130)
+        size = min(max(self._bench.settings.words // 6, 60), 150)
         return lead_brief(self.pool, self._questions, self._bench.reranker, size)
 
     def _accept(self, brief: Brief, sentences: list[Sentence], said: Said) -> list[Sentence]:

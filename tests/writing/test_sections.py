@@ -1,0 +1,39 @@
+import pytest
+
+from deep_researcher.evidence import Passage, Sentence
+from deep_researcher.journal import Journal
+from deep_researcher.prompting.assistant import Assistant
+from deep_researcher.prompting.templates import Templates
+from deep_researcher.state import Paragraph
+from deep_researcher.writing.facts import facts_of
+from deep_researcher.writing.headings import name_sections
+from tests.writing.test_drafting import Scripted
+
+TEXT = "A flood near Ostby destroyed two locks. After the flood, the canal lost its trade."
+
+
+@pytest.mark.parametrize(
+    ("reply", "heading"),
+    [
+        ('## "Trade Loss Near Ostby"', "Trade loss near Ostby"),
+        ("The flood of 1066", "Flood and Ostby"),
+        ("The canal was never flooded.", "Flood and Ostby"),
+        ("Martian sabotage", "Flood and Ostby"),
+        ("Sources", "Flood and Ostby"),
+        ("The canal", "Flood and Ostby"),
+    ],
+)
+def test_a_heading_keeps_to_its_section(reply, heading):
+    journal = Journal()
+    assistant = Assistant(Scripted([reply], 4096), Templates(), journal)
+    section = [Paragraph([Sentence(TEXT, "quote", [])])]
+    assert name_sections([section], [""], "The canal", assistant, journal) == [heading]
+
+
+def test_a_sentence_comes_with_what_it_points_at_or_not_at_all():
+    text = (
+        "This was unwise of them all. A toll was set in 1890. Trade grew in every year after. "
+        "The toll ended in 1950. It had paid for the locks. See the table below for more."
+    )
+    chains = [[link.index for link in fact.chain] for fact in facts_of(Passage("a", "", text))]
+    assert chains == [[1], [2], [1, 3], [1, 3, 4]]
