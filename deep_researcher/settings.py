@@ -164,12 +164,19 @@ class Settings(BaseModel):
     @field_validator("home", "reports_dir", "prompts_dir")
     @classmethod
     def _expanded(cls, path: Path | None) -> Path | None:
-        return path.expanduser() if path else None
+        return expanded(path) if path else None
 
 
 def cache_dir() -> Path:
     """Where converted models are kept. `home` does not move it."""
     return platformdirs.user_cache_path("deep-researcher", appauthor=False)
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise UsageError(f"{path} is in no known home folder; write ~/ or the full path") from None
 
 
 def cpu_count() -> int:
@@ -212,7 +219,7 @@ def _split(name: str, text: str) -> list[str]:
 
 
 def _from_file(config: str | os.PathLike[str] | None) -> list[tuple[str, Any, str]]:
-    path = Path(config or CONFIG_NAME).expanduser()
+    path = expanded(config or CONFIG_NAME)
     if config is None and not path.is_file():
         return []
     try:
@@ -228,6 +235,8 @@ def _from_file(config: str | os.PathLike[str] | None) -> list[tuple[str, Any, st
         ) from None
     if values.pop("format", CONFIG_FORMAT) != CONFIG_FORMAT:
         raise UsageError(f"{path} is not in format {CONFIG_FORMAT}; upgrade Deep Researcher")
+    if table := next((name for name, value in values.items() if isinstance(value, dict)), None):
+        raise UsageError(f"{path} has a table [{table}]; write each setting under no heading")
     _refuse_unknown(values, f" in {path}")
     return [(name, _beside(path, name, value), str(path)) for name, value in values.items()]
 
@@ -245,7 +254,7 @@ def _beside(file: Path, name: str, value: Any) -> Any:
         return [_beside(file, name, item) for item in value]
     if not isinstance(value, str) or "://" in value:
         return value
-    return str(file.parent / Path(value).expanduser())
+    return str(file.parent / expanded(value))
 
 
 def _explain(error: ValidationError, origins: Mapping[str, str]) -> str:

@@ -1,7 +1,9 @@
 """Commands over documents that need no chat model."""
 
 import textwrap
+from contextlib import closing
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import click
@@ -55,10 +57,14 @@ def search(query: str, k: int, as_json: bool, **flags: Any) -> None:
 @options.together(options.docs, options.offline, options.common)
 def check(draft: str, as_json: bool, **flags: Any) -> int:
     """Check a draft against documents, sentence by sentence."""
+    from deep_researcher.cli.progress import Display
     from deep_researcher.report.record import verdict_record
+    from deep_researcher.researcher.library import Library
+    from deep_researcher.researcher.parts import Parts
 
-    with open_researcher(flags) as researcher:
-        verdicts = researcher.check(options.read_text(draft))
+    settings = options.settings_from(flags)
+    with Display() as display, closing(Library(settings, Parts(display.progress))) as library:
+        verdicts = library.check(options.read_text(draft), Path(draft))
     if not verdicts:
         raise UsageError(f"{draft} has no sentence to check; give a Markdown or text draft")
     passed = sum(verdict.verdict == "supported" for verdict in verdicts)

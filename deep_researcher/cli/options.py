@@ -80,6 +80,8 @@ def read_text(name: str) -> str:
     from deep_researcher.readers.decoding import decode
 
     data = Path(name).read_bytes()
+    if data.startswith((b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise UsageError(f"{name} is a PDF or an Office file; save it as Markdown or plain text")
     try:
         return decode(data) if data else ""
     except ReadError as error:

@@ -81,7 +81,10 @@ class Update:
     def _find(self, finder: Finder) -> dict[str, File]:
         found = {}
         for root in self._roots:
-            for item in finder.find(root):
+            if not (items := list(finder.find(root))):
+                message = f"{root} holds no file of a kind that can be read; check the path."
+                self._notify(Progress(message, warning=True))
+            for item in items:
                 if isinstance(item, Skipped):
                     self._skipped.append(item)
                 else:

@@ -8,6 +8,8 @@ from pathlib import Path
 from deep_researcher.atomic import write_atomically
 from deep_researcher.errors import StoreError, UsageError
 
+_EXPORTED = ("pdf", "docx", "html")
+
 
 def default_name(topic: str, run_id: str) -> str:
     """ASCII, so that any locale can name it, and with the run's id, so that it replaces nothing."""
@@ -20,6 +22,11 @@ def check_writable(path: Path) -> None:
     try:
         if path.is_dir():
             raise UsageError(f"{path} is a folder; give --out a file name such as report.md")
+        if (form := path.suffix.lower()[1:]) in _EXPORTED:
+            raise UsageError(
+                f"a report is Markdown; give --out a name such as {path.stem}.md, "
+                f"then run: deep-researcher export last --format {form}"
+            )
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=path.parent, buffering=0) as probe:
             probe.write(b"\n" * 4096)

@@ -2,6 +2,8 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from deep_researcher.errors import UsageError
 from deep_researcher.evidence import Hit, Passage, Skipped, Verdict
@@ -14,6 +16,7 @@ from deep_researcher.settings import Settings
 from deep_researcher.text.words import words
 
 _PASSAGES_FOR_A_CLAIM = 5
+_MOST_HITS = 1_000_000_000
 _NEEDS_NO_INDEX = "an archive or a URL needs no index; give it to --docs as it is"
 _FOREIGN = (
     "Some sentences are in a language that the entailment model does not know, "
@@ -43,8 +46,8 @@ class Library:
     def search(self, query: str, k: int) -> list[Hit]:
         if not words(query):
             raise UsageError("the query is empty; give some words to search for")
-        if k < 1:
-            raise UsageError(f"k = {k}: should be at least 1")
+        if not 1 <= k <= _MOST_HITS:
+            raise UsageError(f"k = {k}: should be at least 1 and at most {_MOST_HITS:,}")
         rankings = []
         for source in self._opened():
             found = source.search(query, k)
@@ -57,19 +60,23 @@ class Library:
         passages = [hit.passage for hits in rankings for hit in hits]
         return rank(query, passages, self._parts.encoders(self._settings).embedder, k)
 
-    def check(self, markdown: str) -> list[Verdict]:
+    def check(self, markdown: str, draft: Path | None = None) -> list[Verdict]:
+        """`draft` is the text's own file, which is no evidence for it unless `docs` names it."""
         from deep_researcher.verify.checker import Checker
         from deep_researcher.verify.draft import check_draft
 
         entailer = self._parts.encoders(self._settings).entailer
         checker = Checker(entailer, languages=self._settings.entailment_languages)
+        own = draft.resolve() if draft else None
+        named = own in Locations.of(self._settings.docs).files
+        sources_of = partial(self._sources_of, None if named else own)
         markdown = markdown.replace("\r\n", "\n")
         if is_our_report(markdown):
             from deep_researcher.researcher.audit import Audit
 
-            return Audit(self._settings, self._parts, checker, self._sources_of).check(markdown)
+            return Audit(self._settings, self._parts, checker, sources_of).check(markdown)
         self._opened()
-        verdicts = check_draft(markdown, self._sources_of, checker)
+        verdicts = check_draft(markdown, sources_of, checker)
         if not all(checker.knows(verdict.text) for verdict in verdicts):
             self._tell([], [_FOREIGN])
         return verdicts
@@ -78,8 +85,14 @@ class Library:
         self._open.close()
         self._sources = []
 
-    def _sources_of(self, claim: str) -> list[Passage]:
-        return [hit.passage for hit in self.search(claim, _PASSAGES_FOR_A_CLAIM)]
+    def _sources_of(self, draft: Path | None, claim: str) -> list[Passage]:
+        k = _PASSAGES_FOR_A_CLAIM
+        while True:
+            hits = self.search(claim, k)
+            others = [hit.passage for hit in hits if not _is_file(hit.passage.source, draft)]
+            if len(others) >= _PASSAGES_FOR_A_CLAIM or len(hits) < k:
+                return others[:_PASSAGES_FOR_A_CLAIM]
+            k *= 2
 
     def _opened(self) -> list[Source]:
         if not self._sources:
@@ -92,3 +105,7 @@ class Library:
     def _tell(self, skipped: list[Skipped], warnings: list[str]) -> None:
         for message in (*(f"Skipped {s.source}: {s.reason}" for s in skipped), *warnings):
             self._parts.notify(Progress(message, warning=True))
+
+
+def _is_file(source: str, path: Path | None) -> bool:
+    return path is not None and Path(source).is_absolute() and Path(source).resolve() == path

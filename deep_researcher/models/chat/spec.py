@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from deep_researcher.errors import UsageError
-from deep_researcher.settings import Settings, nearest
+from deep_researcher.settings import Settings, expanded, nearest
 
 _FORMS = "ollama:NAME, openai:NAME, hf:OWNER/REPO[/FILE.gguf], the path of a .gguf file, or none"
 _PREFIXES = ("ollama", "openai", "hf")
@@ -60,7 +60,7 @@ def _parse(text: str) -> Spec:
             raise UsageError(f"model {text!r} is not hf:OWNER/REPO or hf:OWNER/REPO/FILE.gguf")
         return Spec(kind, name)
     if text.lower().endswith(".gguf"):
-        return Spec("file", str(gguf_file(Path(text).expanduser().absolute())))
+        return Spec("file", str(gguf_file(expanded(text).absolute())))
     raise UsageError(f"cannot tell what model {text!r} is; {_guess(text)}write {_FORMS}")
 
 

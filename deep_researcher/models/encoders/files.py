@@ -13,7 +13,7 @@ from deep_researcher.models.encoders import architecture
 from deep_researcher.models.encoders.architecture import GRAPH, Config, Head
 from deep_researcher.models.encoders.weights import Weights
 from deep_researcher.protocols import Notify, Progress
-from deep_researcher.settings import cache_dir
+from deep_researcher.settings import cache_dir, expanded
 
 FORMAT = 1
 """Part of a built graph's path. Raise it with any change to what `architecture` writes."""
@@ -33,7 +33,7 @@ class ModelFiles:
     def at_hand(self, filename: str) -> Path | None:
         if not self._is_local:
             return hub.cached(self.name, filename)
-        path = Path(self.name).expanduser() / filename
+        path = expanded(self.name) / filename
         return path if path.is_file() else None
 
     def is_complete(self) -> bool:
@@ -82,7 +82,7 @@ class ModelFiles:
 
     @property
     def _is_local(self) -> bool:
-        path = Path(self.name).expanduser()
+        path = expanded(self.name)
         return path.is_absolute() or self.name.startswith(".") or path.is_dir()
 
     def _first_of(self, *filenames: str) -> Path | None:
