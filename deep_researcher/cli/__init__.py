@@ -37,7 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         code = _fail(f"Error: {error.format_message()}", error.exit_code)
     except ResearchError as error:
         hint = f" Then go on with: deep-researcher resume {error.run_id}" if error.run_id else ""
-        code = _fail(f"Error: {str(error).rstrip('.')}.{hint}", error.exit_code)
+        stop = "" if str(error).endswith("?") else "."
+        code = _fail(f"Error: {str(error).rstrip('.')}{stop}{hint}", error.exit_code)
     except click.Abort as error:
         code = _fail(" ".join(["Stopped.", *getattr(error.__cause__, "__notes__", [])]), 1)
     except OSError as error:

@@ -9,11 +9,12 @@ from deep_researcher.errors import StoreError, UsageError
 from deep_researcher.export.formats import FORMATS, Format
 from deep_researcher.report.files import default_name
 from deep_researcher.report.record import Report
+from deep_researcher.settings import expanded
 
 
 def destination(report: Report, format: Format, out: str | os.PathLike[str] | None) -> Path:
     if out is not None:
-        return _checked(Path(out).expanduser(), report, format)
+        return _checked(expanded(out), report, format)
     beside = report.path or Path("reports", default_name(report.topic, report.run_id))
     stem = beside.stem if beside.suffix.lower() in (".md", ".markdown") else beside.name
     stems = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))

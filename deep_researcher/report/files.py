@@ -1,12 +1,16 @@
 """Where a report goes on disk."""
 
+import os
 import re
 import tempfile
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 
 from deep_researcher.atomic import write_atomically
 from deep_researcher.errors import StoreError, UsageError
+from deep_researcher.evidence import REPORT_MARK
+from deep_researcher.settings import expanded
 
 _EXPORTED = ("pdf", "docx", "html")
 
@@ -16,6 +20,17 @@ def default_name(topic: str, run_id: str) -> str:
     unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", topic))
     slug = re.sub(r"[^a-z0-9]+", "-", unaccented.lower())[:48].strip("-")
     return f"{slug or 'report'}-{run_id[:8]}.md"
+
+
+def chosen_path(out: str | os.PathLike[str], docs: Sequence[str]) -> Path:
+    """Where `--out` points. It may replace any file but one of the run's own sources."""
+    if os.fspath(out).endswith(("/", os.sep)):
+        raise UsageError(f"{out} is a folder; give --out a file name such as report.md")
+    path = expanded(out).absolute()
+    among_sources = any(path.resolve().is_relative_to(expanded(doc).resolve()) for doc in docs)
+    if among_sources and path.is_file() and REPORT_MARK.encode() not in path.read_bytes():
+        raise UsageError(f"{out} is one of the documents to research; give --out another name")
+    return path
 
 
 def check_writable(path: Path) -> None:

@@ -22,6 +22,13 @@ class Footnotes:
     def marker(self, citation: Citation) -> str:
         return f"[^{self.numbers.setdefault(citation, len(self.numbers) + 1)}]"
 
+    def definition(self, citation: Citation, fetched: str = "") -> str:
+        place = "; ".join(
+            filter(None, [escape(citation.locator), fetched and f"fetched {fetched}"])
+        )
+        source = source_name(citation.source) + (f" ({place})" if place else "")
+        return f"{self.marker(citation)}: {source}: “{escape(citation.quote)}”"
+
     def cited(self, sentence: Sentence) -> str:
         text = escape(sentence.text)
         stop = "" if is_finished(sentence.text) else "."

@@ -5,14 +5,13 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from langgraph.graph import START
 
 from deep_researcher.errors import StoreError, UsageError
 from deep_researcher.graph.review import Decision
 from deep_researcher.report.escape import printable
-from deep_researcher.report.files import check_writable, default_name
+from deep_researcher.report.files import check_writable, chosen_path, default_name
 from deep_researcher.researcher.branching import baseline_of, fork_at, refresh_of, room_to_search
 from deep_researcher.researcher.driver import Driver, Steps
 from deep_researcher.researcher.pace import Pace
@@ -69,7 +68,7 @@ class Job:
             # Whoever had the claim until now may have changed it.
             info = self._storage.find(run_id)
             settings = restored(info.settings, self._settings)
-            if out and str(path := Path(out).expanduser().absolute()) != info.out:
+            if out and str(path := chosen_path(out, settings.docs)) != info.out:
                 check_writable(path)
                 info = replace(info, out=str(path), status="running")
             with self._pace(settings) as pace:
@@ -146,7 +145,8 @@ class Job:
         run_id = chosen_id or new_run_id()
         # A file name holds only the start of an id, which chosen ids may well share.
         unique = hashlib.sha256(run_id.encode()).hexdigest() if chosen_id else run_id
-        path = Path(out or self._settings.reports_dir / default_name(topic, unique)).expanduser()
+        usual = self._settings.reports_dir / default_name(topic, unique)
+        path = chosen_path(out, self._settings.docs) if out else usual
         check_writable(path)
         return RunInfo(run_id, topic, out=str(path.absolute()), own_sources=self._parts.own_sources)
 
@@ -209,7 +209,15 @@ def decision_of(
 
 
 def _typed(text: str, what: str, example: str) -> str:
-    text = printable(one_line(text.encode(errors="replace").decode()))
+    text = printable(one_line(_decoded(text)))
     if not words(text):
         raise UsageError(f"the {what} is empty; give one, as in: {example}")
     return text
+
+
+def _decoded(text: str) -> str:
+    """Under an ASCII locale, Python hands over other characters as their escaped UTF-8 bytes."""
+    try:
+        return text.encode(errors="surrogateescape").decode(errors="replace")
+    except UnicodeEncodeError:
+        return text.encode(errors="replace").decode()

@@ -11,6 +11,8 @@ _BEFORE_A_NUMBER = frozenset(
     "nov dec".split()
 )
 _OPENERS = frozenset("The This These That It In He She They However A An But We There".split())
+_GERMAN_STOP = re.compile(r"\b(?:z\. B|d\. h|u\. a)\.")
+_AFTER_AN_ORDINAL = re.compile("Januar|Februar|März|Mai|Ju[nl]i|Oktober|Dezember|Jahrhunderts?")
 _BLOCK = re.compile(r"\S(?:.|\n(?![^\S\n]*\n))*")
 _NOTE = r"\[(?:\^?\d+|[a-z]|citation needed|note \d+)\]|:\d+(?:[–-]\d+)?(?=\s)"
 _END = re.compile(rf"""(?<![.!?])[.!?]+["”’')\]*_»]*(?:{_NOTE})*(?=\s)|[。！？؟।]+["”」』）]*""")
@@ -53,6 +55,10 @@ def _is_end(text: str, mark: re.Match[str]) -> bool:
     if mark[0] != ".":
         return True
     before = re.split(r"""[\s("“\[]""", text[max(0, mark.start() - 20) : mark.start()])[-1]
+    if _GERMAN_STOP.search(text[max(0, mark.start() - 5) : mark.end() + 4]) or (
+        _is_list_number(before) and _AFTER_AN_ORDINAL.fullmatch(following)
+    ):
+        return False
     if before.lower() in _ABBREVIATIONS and before not in ("C", "V"):
         return False
     if before.lower() in _BEFORE_A_NUMBER:

@@ -66,7 +66,8 @@ def facts_of(passage: Passage) -> tuple[Fact, ...]:
     for index, quote in enumerate(quotes):
         text = plain(quote)
         if passage.kind == "row":
-            facts[index] = Fact(passage, index, quote, text)
+            if not _is_bare_figures(text):
+                facts[index] = Fact(passage, index, quote, text)
         elif _is_statement(text):
             needs = _antecedent(text, quotes[:index], passage.context)
             if needs is None or needs in facts:
@@ -81,7 +82,7 @@ def fragments_of(passage: Passage) -> list[Fact]:
     return [
         Fact(passage, index, quote, text)
         for index, (quote, text) in enumerate(pieces)
-        if 2 <= word_count(text) <= 3 * _LONGEST
+        if 2 <= word_count(text) <= 3 * _LONGEST and not _is_bare_figures(text)
     ]
 
 
@@ -94,6 +95,11 @@ def specificity(text: str) -> float:
     density = (0.8 + min(figures, 3) + 0.7 * min(names, 3) + terms) / (count + 6) * 5
     # "The findings were published in Science" is short and has a name, yet says little.
     return min(1.0, density) * (1.0 if figures or len(stems(text)) > 5 else 0.3)
+
+
+def _is_bare_figures(text: str) -> bool:
+    """A table's row that has lost its column names."""
+    return bool(re.search(r"(?:\d[\d.,%]* ){2}\d", text)) and not re.search(r": |\||\.$", text)
 
 
 def _is_statement(text: str) -> bool:

@@ -23,6 +23,8 @@ class Pool:
         """By passage id, best passage first."""
         for key, passage in self.passages.items():
             facts = list(facts_of(passage))
+            if not facts and passage.locator.startswith("slide"):
+                facts = fragments_of(passage)
             answer = self.kept[key].answer
             if answer and not any(answer in fact.quote for fact in facts):
                 # An answer is worth having even from a sentence that is less than well formed.

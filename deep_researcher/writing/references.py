@@ -10,7 +10,8 @@ _PRONOUN = re.compile(
 )
 _EMPTY_IT = re.compile(
     _LEAD_IN
-    + r"[Ii]t (?:is|was|has been|can be|may be|might be|should be|would be) (?:\w+ ){1,3}(?:that|to)\b"
+    + r"[Ii]t (?:is|was|has been|can be|may be|might be|should be|would be) "
+    + r"(?:\w+ ){1,3}(?:that|to)\b"
 )
 _CONNECTIVE = re.compile(
     r"""^["“(]?(?:However|But|And|Yet|So|Or|Also|Thus|Hence|Therefore|Instead|Then|Later|Still|"""

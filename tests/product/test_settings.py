@@ -59,6 +59,9 @@ def test_a_wrong_file_is_named(text, message):
         (["x", "--config", "missing.toml"], "missing.toml"),
         (["x", "--out", "docs/bees.md/report.md"], "cannot write"),
         (["x", "--out", "docs"], "is a folder"),
+        (["x", "--out", "new/"], "is a folder"),
+        (["x", "--out", "docs/bees.md"], "one of the documents"),
+        (["x", "--out", "~no-such-user/a.md"], "home folder"),
         (["x", "--lops", "2"], "--loops"),
     ],
 )

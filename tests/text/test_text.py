@@ -19,6 +19,7 @@ PROSE = st.lists(
         ["Use it, e.g. in loops.", "`break` ends one."],
         ["They moved to the U.S.", "The firm followed."],
         ["运河于1887年开通。", "全长84公里。"],
+        ["Sie gilt z. B. ab dem 1. Januar 2024.", "Danach nicht."],
         ["A line\nthat wraps.", "Another."],
     ],
 )

@@ -37,3 +37,8 @@ def test_a_sentence_comes_with_what_it_points_at_or_not_at_all():
     )
     chains = [[link.index for link in fact.chain] for fact in facts_of(Passage("a", "", text))]
     assert chains == [[1], [2], [1, 3], [1, 3, 4]]
+
+
+def test_a_row_needs_its_column_names():
+    rows = Passage("a", "", "Large 0.96 0.93 2.73\n\nSize: large; Score: 0.96", kind="row")
+    assert [fact.text for fact in facts_of(rows)] == ["Size: large; Score: 0.96"]
