@@ -13,6 +13,14 @@ from deep_researcher.workbench import Workbench
 
 _LONGEST = 200
 _IDENTIFIER = re.compile(r"[^\W_]+(?:_[^\W_]+)+")
+# Asked for any size, an answer finder takes whatever measurement it sees.
+_DIMENSIONS = {
+    "deep|depth": "deep|depth|below|beneath|down",
+    "wide|width": "wide|width|broad|across|diameter|span",
+    "tall|height": "tall|height|high|ris|rose|stand|stood|elevation|above",
+    "heavy|weight": "heav|weigh|mass|ton|gram|kg|lb|pound",
+    "fast": "fast|speed|per |/[hs]|mph|knots|rate|velocity",
+}
 
 
 def answer_in(question: str, passage: Passage, logit: float, bench: Workbench) -> str:
@@ -20,6 +28,8 @@ def answer_in(question: str, passage: Passage, logit: float, bench: Workbench) -
     text = passage.in_context
     covers = coverage(question, text)
     if logit < -2 or is_about_a_sibling(question, passage) or (bench.reranker and covers < 0.3):
+        return ""
+    if _lacks_the_dimension(question, text):
         return ""
     if _needs_no_span(question, passage, bench) and _treats(question, passage, logit):
         best = max(split_sentences(passage.text), key=lambda s: coverage(question, s), default="")
@@ -38,6 +48,14 @@ def is_about_a_sibling(question: str, passage: Passage) -> bool:
     asked = set(_IDENTIFIER.findall(question))
     headed = set(_IDENTIFIER.findall(passage.context))
     return bool(asked and headed and not asked & headed)
+
+
+def _lacks_the_dimension(question: str, text: str) -> bool:
+    return any(
+        re.match(rf"(?i)(?:how|what (?:is|was) the) (?:{asked})\b", question)
+        and not re.search(f"(?i){given}", text)
+        for asked, given in _DIMENSIONS.items()
+    )
 
 
 def _is_a_step(span: str, question: str, passage: Passage, bench: Workbench) -> bool:

@@ -28,6 +28,7 @@ _RULES = (
     rules.wrong_bound,
     qualifiers.dropped_change,
     qualifiers.dropped_qualifier,
+    qualifiers.widened_superlative,
     rules.flipped_negation,
     links.invented_link,
     rules.swapped_roles,

@@ -10,6 +10,7 @@ from deep_researcher.verify.lines import Line, terms
 _CHANGE = re.compile(
     r"\b(?:r[io]s[ei]\w*|f[ae]ll\w*|gr[eo]w\w*|(?:in|de)creas\w+|drop\w*|declin\w+|shr[aiu]nk\w*)"
 )
+_SUPERLATIVE = re.compile(r"\b(most \w+|\w{3,}est|first|only) ((?:[^\s,;.]+ ?){1,5})")
 # What a source says, and the ways in which a claim may say the same.
 _QUALIFIERS = {
     r"(?<!first )(?<!second )(?<!third )(?<!last )(?:quarter|half|\w+-thirds?)": (
@@ -34,6 +35,20 @@ def dropped_qualifier(claim: str, lines: Sequence[Line]) -> str:
                 scope = terms(" ".join([w for w in after if w.lower() not in STOP_WORDS][:2]))
                 if scope and scope <= own and not scope <= terms(line.text[: found.start()]):
                     return f'it drops the source\'s "{found[0]}"'
+    return ""
+
+
+def widened_superlative(claim: str, lines: Sequence[Line]) -> str:
+    """The town most dependent on Polish coal need not be the most dependent on coal."""
+    own = terms(claim)
+    for line in lines:
+        for found in _SUPERLATIVE.finditer(line.text):
+            kept = terms(found[1]) <= own and found[1].split()[0] in claim
+            for name, noun in re.findall(r"\b([A-Z][a-z]+) ([a-z]{3,})\b", found[2]):
+                # An adjective such as "Polish" may come back as "Poland".
+                lost = name[:3] not in claim and noun not in STOP_WORDS
+                if kept and lost and terms(noun) <= own:
+                    return f'the source says this only of "{name} {noun}"'
     return ""
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from deep_researcher.errors import OutOfTime
@@ -17,6 +17,7 @@ from deep_researcher.verify.checker import Checker
 from deep_researcher.writing.cleaning import drafted_sentences
 from deep_researcher.writing.facts import Fact
 from deep_researcher.writing.selection import Brief
+from deep_researcher.writing.wording import slip
 
 _RECOGNISABLE = 0.4
 """A failed sentence with less of its wording in the evidence than this was simply made up."""
@@ -132,6 +133,9 @@ class Drafter:
     def _verdict(self, text: str, facts: Sequence[Fact]) -> Verdict:
         quotes = list(dict.fromkeys(link.citation for fact in facts for link in fact.chain))
         verdict = self.checker.check_quotes(text, quotes, facts[0].passage.context)
+        source = " ".join(plain(citation.quote) for citation in verdict.citations)
+        if verdict.verdict == "supported" and (reason := slip(text, source)):
+            verdict = replace(verdict, verdict="unsupported", reason=reason)
         self.journal.note(
             "sentence",
             text=text,
@@ -155,9 +159,12 @@ def _published(verdict: Verdict) -> Sentence:
     """Words taken straight from the source are shown as a quotation."""
     for citation in verdict.citations:
         source = plain(citation.quote)
-        if words(source) == words(verdict.text):
+        excerpt = verdict.text.rstrip(".")
+        # A near-whole excerpt saves little, and what it lacks is often the date.
+        most = excerpt in source and len(excerpt) > 0.65 * len(source)
+        if most or words(source) == words(verdict.text):
             return Sentence(source, "quote", [citation])
-        if (excerpt := verdict.text.rstrip(".")) in source:
+        if excerpt in source:
             return Sentence(excerpt, "quote", [citation])
     return Sentence(verdict.text, "written", verdict.citations)
 

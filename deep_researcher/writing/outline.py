@@ -40,7 +40,7 @@ def group_paragraphs(
         options = [
             (score, first, second)
             for score, first, second in options
-            if score >= _ONE_SUBJECT or min(sum(sizes[i] for i in g) for g in (first, second)) < 35
+            if score >= _ONE_SUBJECT or min(sum(sizes[i] for i in g) for g in (first, second)) < 20
         ]
         if not options:
             break

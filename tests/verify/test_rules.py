@@ -135,3 +135,9 @@ def test_a_change_is_not_a_range():
 def test_a_qualifier_is_not_dropped(source, false, true):
     assert "it drops" in reason(source, false)
     assert not reason(source, true)
+
+
+def test_a_superlative_keeps_its_field():
+    source = "Dremm was the town most dependent on Polish coal."
+    assert "only of" in reason(source, "Dremm was the most coal-dependent town.")
+    assert not reason(source, "Dremm depended most on Polish coal.")

@@ -26,4 +26,5 @@ def gate():
 def gated(gate, docs):
     """What `serving` needs for a server whose model stalls at the gate."""
     with ModelServer(gate) as model:
-        yield {"docs": docs, "model": "openai:fake", "base_url": f"{model.url}/v1", "slots": 1}
+        server = {"model": "openai:fake", "base_url": f"{model.url}/v1", "slots": 1}
+        yield {"docs": docs, "drafting": "paragraph", **server}

@@ -7,6 +7,7 @@ from deep_researcher.prompting.templates import Templates
 from deep_researcher.state import Paragraph
 from deep_researcher.writing.facts import facts_of
 from deep_researcher.writing.headings import name_sections
+from deep_researcher.writing.wording import slip
 from tests.writing.test_drafting import Scripted
 
 TEXT = "A flood near Ostby destroyed two locks. After the flood, the canal lost its trade."
@@ -42,3 +43,18 @@ def test_a_sentence_comes_with_what_it_points_at_or_not_at_all():
 def test_a_row_needs_its_column_names():
     rows = Passage("a", "", "Large 0.96 0.93 2.73\n\nSize: large; Score: 0.96", kind="row")
     assert [fact.text for fact in facts_of(rows)] == ["Size: large; Score: 0.96"]
+
+
+@pytest.mark.parametrize(
+    ("draft", "fault"),
+    [
+        ("The introduction of tolls by the board.", "no verb"),
+        ("The board releases tolls.", "tense"),
+        ("This dispute in the canal dispute ended.", "twice"),
+        ("The board introduced tolls, Easter Monday.", "Easter"),
+        ("On Easter Monday the board introduced tolls.", ""),
+    ],
+)
+def test_slips_of_grammar(draft, fault):
+    source = "In the canal dispute the board introduced and released tolls, on Easter Monday."
+    assert fault in slip(draft, source) and bool(slip(draft, source)) == bool(fault)
