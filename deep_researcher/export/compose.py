@@ -1,6 +1,7 @@
 """From a run's records to the view that every format is made from."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 
 from deep_researcher.errors import UsageError
@@ -117,7 +118,7 @@ class _Chapters:
             cited += [c for sentence in paragraph.sentences for c in sentence.citations]
             if listing := paragraph.listing:
                 caption = Claim([Span("Example:")], [self.notes.note(listing, code=True)])
-                blocks.append(Listing(caption, clean(listing.quote)))
+                blocks.append(Listing(caption, textwrap.dedent(clean(listing.quote))))
                 cited.append(listing)
         cites = [self.notes.note(citation).source for citation in cited]
         return Chapter(spans(section.heading), f"section-{number}", blocks, cites)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from statistics import mode
 from typing import Any
 
 from deep_researcher.graph.summarize import open_writer
@@ -74,11 +75,11 @@ def arrange(state: SummaryState, paragraphs: list[Paragraph], bench: Workbench) 
     groups = group_paragraphs(
         paragraphs, origins, bench.embedder, parts, by_relevance=is_question(state.research_topic)
     )
-    shared = [{origins[i].heading or origins[i].title for i in group} for group in groups]
+    shared = [[origins[i].heading or origins[i].title for i in group] for group in groups]
     bodies = [[paragraphs[i] for i in group] for group in groups]
     headings = name_sections(
         bodies,
-        [names.pop() if len(names) == 1 else "" for names in shared],
+        [mode(names) if 2 * names.count(mode(names)) >= len(names) else "" for names in shared],
         state.research_topic,
         bench.assistant,
         bench.journal,

@@ -55,7 +55,9 @@ def read(file: File) -> Document:
             title = title or heading
             body, first = body[match.end() :], first + match[0].count("\n")
         if body.startswith(">>>"):
-            blocks.append(Block(body, "", heading, (first, last), "code"))
+            # With its indent, or the first line would not align with the rest.
+            listing = text if text.lstrip() == body else body
+            blocks.append(Block(listing, "", heading, (first, last), "code"))
         elif body.strip("=-~*_:. \n"):
             add_prose(blocks, body, first, last, heading)
         if body.rstrip().endswith("::"):

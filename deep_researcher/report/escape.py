@@ -1,6 +1,7 @@
 """Text from users, sources and models stays text in Markdown."""
 
 import re
+import textwrap
 
 from deep_researcher.text.words import one_line
 
@@ -49,4 +50,4 @@ def unescape(markdown: str) -> str:
 
 def fenced(code: str) -> str:
     fence = "`" * max(3, 1 + max(map(len, re.findall(r"`+", code)), default=0))
-    return f"{fence}\n{printable(code)}\n{fence}"
+    return f"{fence}\n{textwrap.dedent(printable(code))}\n{fence}"

@@ -11,11 +11,14 @@ from deep_researcher.text.words import stem, stems, word_count
 from deep_researcher.writing.references import definite_noun, leans_back
 
 _SHORTEST, _LONGEST = 4, 90
+_VERSION_NOTE = re.compile(r"(?:New|Added|Changed|Deprecated) (?:in|since) version")
 _ABOUT_THE_DOCUMENT = re.compile(
     r"(?i)^\(?(?:see|refer to|click|read more|for (?:more|further|details))\b|"
     r"\b(?:shown|listed|described|discussed|given|explained|as) (?:below|above|here)\b|"
     r"\b(?:this|next|previous|following) (?:chapter|section|page|table|figure|examples?)\b|"
     r"\bthe (?:following|above)\b(?! (?:year|day|month|week))|\bas follows\b|"
+    r"^(?:additional|more|further) (?:information|details)\b|\bfound in section\b|"
+    r"^\(.*\)$|^[a-z]{2,4} \d+ [-–] |"
     r"\b(?:in|see|by) (?:section|chapter|table|figure) \d"
 )
 
@@ -89,6 +92,8 @@ def fragments_of(passage: Passage) -> list[Fact]:
 def specificity(text: str) -> float:
     """From 0 to 1: how much of a sentence is names, figures and terms, which readers look up."""
     count = max(word_count(text), 1)
+    if _VERSION_NOTE.match(text):
+        return 0.0
     figures = len(re.findall(r"\d[\d,.–-]*", text))
     names = len(re.findall(r"(?<=[a-z,] )[A-Z][\w-]+|`[^`]+`", text))
     terms = len(re.findall(r"\b(?:called|known as|termed|named|means|defined as)\b", text))

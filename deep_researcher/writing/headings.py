@@ -38,7 +38,7 @@ def name_sections(
     assistant: Assistant | None,
     journal: Journal,
 ) -> list[str]:
-    """`source_headings` holds, for each section, the heading that its sources share, or ""."""
+    """`source_headings` holds, for each section, the heading over most of its sources, or ""."""
     texts = [" ".join(paragraph.text for paragraph in section) for section in sections]
     proposed: list[str] = []
     if assistant:
@@ -73,7 +73,9 @@ def _excerpt(section: Sequence[Paragraph]) -> str:
 
 def _tidied(heading: str) -> str:
     heading = re.sub(r"(?i)^\W*(?:heading|title)\W*:|^[\s#]*(?:\d+\.)+\d*\s", "", plain(heading))
-    return heading.strip(" #*\"“”'.:")
+    heading = heading.strip(" #*.:")
+    quoted = re.fullmatch(r"""["“']([^"“”]+)["”']""", heading)
+    return quoted[1].strip(".:") if quoted else heading
 
 
 def _grounded(heading: str, text: str) -> bool:
@@ -105,7 +107,7 @@ def _distinct(heading: str, others: Sequence[str]) -> bool:
 
 def _key_phrases(text: str, texts: Sequence[str], topic: str) -> list[str]:
     """Names and repeated terms that set this section apart, singly and as a pair."""
-    names = [name for name in _NAME.findall(text) if not _MONTH.fullmatch(name)]
+    names = [name for name in _NAME.findall(text) if stems(name) and not _MONTH.fullmatch(name)]
     nouns = [noun for noun in _NOUN.findall(text) if not STOP_WORDS & set(noun.split())]
     counts = {
         phrase: text.lower().count(phrase.lower()) + 0.5 * (phrase in names)

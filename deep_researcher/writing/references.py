@@ -26,7 +26,8 @@ _CONNECTIVE = re.compile(
 )
 _POINTER = re.compile(
     r"(?i)\b(?:this|these|such (?!as)|the (?:latter|former(?! \w))|that (?:year|time|day|case)|"
-    r"the (?:same|following|next|previous) (?:year|day|month|week|time|period))\b"
+    r"the (?:same|following|next|previous) (?:year|day|month|week|time|period)|"
+    r"the same (?!as\b)\w+(?!\w| as\b))\b"
 )
 _PERSON = re.compile(r"\b(?:he|she|him|his|her|they|them)\b")
 _ADDITIVE = re.compile(

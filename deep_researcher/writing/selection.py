@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deep_researcher.text.words import word_count
+from deep_researcher.text.words import stems, word_count
 from deep_researcher.writing.facts import Fact, specificity
 from deep_researcher.writing.pool import Pool
 from deep_researcher.writing.repetition import Said
@@ -97,6 +97,7 @@ class Selector:
             and fact.antecedent is None
             and fact.passage != facts[0].passage
             and word_count(fact.text) <= room
+            and not _set_apart(fact, facts[0])
         ]
         likeness, best = max(options, key=lambda option: option[0], default=(0.0, None))
         return best if likeness >= _SAME_SUBJECT else None
@@ -125,6 +126,14 @@ class Selector:
 
     def _question(self, fact: Fact) -> str:
         return self._pool.kept[fact.passage.id].question
+
+
+def _set_apart(one: Fact, other: Fact) -> bool:
+    """Under different headings, two sentences may share a manual's jargon and little else."""
+    first, second = one.passage, other.passage
+    if first.heading == second.heading:
+        return False
+    return first.source == second.source or stems(first.context).isdisjoint(stems(second.context))
 
 
 def _length(facts: Sequence[Fact]) -> int:
