@@ -22,7 +22,7 @@ PREFIX = "DEEP_RESEARCHER_"
 CONFIG_NAME = "deep-researcher.toml"
 CONFIG_FORMAT = 1
 ENGINES = ("duckduckgo", "searxng", "tavily", "wikipedia", "arxiv")
-SECRETS = frozenset({"api_key", "tavily_api_key", "pdf_passwords"})
+SECRETS = frozenset({"api_key", "tavily_api_key", "pdf_passwords", "queue"})
 _OTHER_VARIABLES = {"ollama_host": "OLLAMA_HOST", "tavily_api_key": "TAVILY_API_KEY"}
 _LISTS = ("docs", "web", "allow_hosts", "pdf_passwords")
 _LANGCHAIN_METHODS = ("invoke", "similarity_search", "lazy_load")
@@ -88,6 +88,9 @@ class Settings(BaseModel):
     home: Path = Field(
         default_factory=lambda: platformdirs.user_data_path("deep-researcher", appauthor=False),
         description="Where runs, indexes, pages and memory are kept",
+    )
+    queue: str | None = _field(
+        None, "A `postgresql://` database that holds a team's jobs and runs", repr=False
     )
     reports_dir: Path = _field(Path("reports"), "Where reports are written")
     prompts_dir: Path | None = _field(None, "A folder of templates that override ours")
@@ -160,6 +163,17 @@ class Settings(BaseModel):
             raise ValueError("should be a time such as 90s, 10m or 1h30m")
         scale = {"h": 3600, "m": 60, "min": 60}
         return sum(float(n) * scale.get(unit, 1) for n, unit in re.findall(part, text))
+
+    @field_validator("queue")
+    @classmethod
+    def _database_address(cls, address: str | None) -> str | None:
+        # libpq would take part of a password with @ or / for the host, and print it in an error.
+        if address and not re.fullmatch(r"postgres(ql)?://([^@/]*@)?[^@]*", address):
+            raise ValueError(
+                "should be like postgresql://user:password@host/database, "
+                "with %40 for an @ and %2F for a / in the password"
+            )
+        return address
 
     @field_validator("home", "reports_dir", "prompts_dir")
     @classmethod

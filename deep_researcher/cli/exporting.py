@@ -18,7 +18,7 @@ from deep_researcher.export.formats import FORMATS
     help="What to write [as the name in --out says, else html].",
 )
 @click.option("--out", metavar="FILE", help="Where to write it [beside the Markdown report].")
-@options.common
+@options.together(options.queue, options.common)
 def export(run: str, format_: str | None, out: str | None, as_json: bool, **flags: Any) -> None:
     """Write RUN's report as a web page, PDF, Word document or bibliography."""
     from deep_researcher import Researcher

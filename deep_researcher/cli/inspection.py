@@ -10,7 +10,7 @@ from deep_researcher.errors import UsageError
 
 
 @click.command()
-@options.common
+@options.together(options.queue, options.common)
 def runs(as_json: bool, **flags: Any) -> None:
     """List runs, newest first."""
     with open_researcher(flags) as researcher:
@@ -29,7 +29,7 @@ def runs(as_json: bool, **flags: Any) -> None:
 @click.argument("run")
 @click.option("--step", type=int, metavar="N", help="This step's state, prompts and reasons.")
 @click.option("--diff", is_flag=True, help="Show only what changed.")
-@options.common
+@options.together(options.queue, options.common)
 def inspect(run: str, step: int | None, diff: bool, as_json: bool, **flags: Any) -> None:
     """Show the state of RUN after each node."""
     with open_researcher(flags) as researcher:
@@ -52,7 +52,7 @@ def inspect(run: str, step: int | None, diff: bool, as_json: bool, **flags: Any)
 
 @click.command()
 @click.argument("run")
-@options.common
+@options.together(options.queue, options.common)
 def delete(run: str, as_json: bool, **flags: Any) -> None:
     """Delete the stored steps, evidence and follow-ups of RUN. Its report stays."""
     with open_researcher(flags) as researcher:

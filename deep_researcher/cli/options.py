@@ -45,6 +45,7 @@ words = click.option("--words", type=int, metavar="N", help="Length, 200 to 5000
 deadline = click.option("--deadline", metavar="TIME", help="Stop with what there is, as in 10m.")
 out = click.option("--out", metavar="FILE.md", help="Where to write the report [reports/].")
 user = click.option("--user", metavar="NAME", help="Whose remembered preferences apply.")
+queue = click.option("--queue", metavar="URL", help="A team's postgresql:// database of runs.")
 show_state = click.option("--show-state", is_flag=True, help="Print what each node changes.")
 model = together(
     click.option(

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 EXIT_CODES = {"no_evidence": 3, "paused": 4}
 _LONGEST_START = 0.5
-_output = options.together(options.deadline, options.out, options.show_state, options.common)
+_output = options.together(
+    options.deadline, options.out, options.show_state, options.queue, options.common
+)
 
 
 @click.command()

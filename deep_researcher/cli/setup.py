@@ -12,7 +12,7 @@ from deep_researcher.cli.options import settings_from, show, show_json
 
 @click.command()
 @options.together(options.docs, options.web, options.offline, options.model, options.loops)
-@options.together(options.words, options.deadline, options.user, options.common)
+@options.together(options.words, options.deadline, options.user, options.queue, options.common)
 def config(as_json: bool, **flags: Any) -> None:
     """Show each setting and where it came from."""
     from deep_researcher.settings import SECRETS
@@ -36,7 +36,8 @@ def config(as_json: bool, **flags: Any) -> None:
 
 
 @click.command()
-@options.together(options.docs, options.web, options.offline, options.model, options.common)
+@options.together(options.docs, options.web, options.offline, options.model, options.queue)
+@options.common
 def doctor(as_json: bool, **flags: Any) -> int:
     """Check the set-up, and say how to fix it."""
     from deep_researcher.researcher.doctor import examine

@@ -260,6 +260,13 @@ def count_from(researcher: Researcher, moment: float) -> None:
     researcher._began = moment
 
 
+def working_model(researcher: Researcher) -> str:
+    """Loads its models and makes each one answer. Gives the chat model's name."""
+    from deep_researcher.researcher.doctor import try_models
+
+    return try_models(researcher._parts, researcher.settings)
+
+
 def research(
     topic: str,
     *,

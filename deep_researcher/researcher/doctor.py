@@ -1,4 +1,4 @@
-"""Looks at everything that a run needs, without downloading or sending anything."""
+"""Looks at everything that a run needs."""
 
 import importlib.util
 import shutil
@@ -9,14 +9,17 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from deep_researcher.errors import ResearchError
+from deep_researcher.errors import ModelError, ResearchError
 from deep_researcher.models.chat import describe
 from deep_researcher.models.encoders import Encoders
 from deep_researcher.prompting.templates import Templates
+from deep_researcher.protocols import ChatRequest, Message
 from deep_researcher.researcher.locations import Locations
+from deep_researcher.researcher.parts import Parts
+from deep_researcher.runs.storage import open_storage
 from deep_researcher.settings import Settings, cache_dir
 
-_EXTRAS = {"ocr": "rapidocr", "zim": "libzim"}
+_EXTRAS = {"ocr": "rapidocr", "zim": "libzim", "queue": "procrastinate"}
 _LEAST_FREE_BYTES = 200_000_000
 
 
@@ -28,6 +31,7 @@ class Finding:
 
 
 def examine(settings: Settings) -> list[Finding]:
+    """Downloads nothing and sends no prompt."""
     checks: dict[str, Callable[[], str]] = {
         "sqlite": _sqlite,
         "data": lambda: _folder(settings.home, "set DEEP_RESEARCHER_HOME"),
@@ -38,6 +42,8 @@ def examine(settings: Settings) -> list[Finding]:
         "encoders": lambda: _encoders(settings),
         "extras": _extras,
     }
+    if settings.queue:
+        checks["queue"] = lambda: f"it answers, and holds {len(open_storage(settings).all())} runs"
     findings = []
     for name, check in checks.items():
         try:
@@ -45,6 +51,24 @@ def examine(settings: Settings) -> list[Finding]:
         except ResearchError as error:
             findings.append(Finding(name, False, str(error)))
     return [*findings, *(Finding("model", f.ok, f.message) for f in describe(settings))]
+
+
+def try_models(parts: Parts, settings: Settings) -> str:
+    """A server can list a model that it cannot load, so only an answer is proof."""
+    text = "Reply with the word ready."
+    if chat := parts.chat(settings):
+        reply = chat.complete(ChatRequest([Message("user", text)], max_tokens=8))
+        # A model that must think first spends these few tokens on that.
+        if not (reply.text.strip() or reply.completion_tokens):
+            raise ModelError(f"{chat.name} gave an empty reply; check its server's log")
+    encoders = parts.encoders(settings)
+    encoders.embedder.embed([text])
+    encoders.entailer.judge([(text, text)])
+    if encoders.reranker:
+        encoders.reranker.score(text, [text])
+    if encoders.answer_finder:
+        encoders.answer_finder.find(text, [text])
+    return chat.name if chat else "none"
 
 
 def _sqlite() -> str:

@@ -49,7 +49,7 @@ class Job:
         self._on_start = on_start
 
     def start(self, typed: str, out: Out, run_id: str | None) -> Steps:
-        topic = _typed(topic_in(typed, self._settings), "topic", 'run "Why did the embargo end?"')
+        topic = checked_topic(typed, self._settings)
         if run_id is not None:
             check_run_id(run_id)
             if known := self._storage.get(run_id):
@@ -189,6 +189,10 @@ class Job:
             deadline = self._began + settings.deadline - wrap_up
         with self._parts.journal(deadline) as pace:
             yield pace
+
+
+def checked_topic(typed: str, settings: Settings) -> str:
+    return _typed(topic_in(typed, settings), "topic", 'run "Why did the embargo end?"')
 
 
 def decision_of(

@@ -12,10 +12,14 @@ _MAY_CHANGE = (
     *("base_url", "ollama_host", "allow_cloud", "offline", "deadline"),
     *("context_tokens", "slots", "threads", "call_timeout"),
 )
+PORTABLE = ("docs", "web", "loops", "words", "deadline", "max_searches", "drafting", "user")
+"""What says which report is wanted. The rest says what a machine runs and where its keys go."""
+_SHARED = {*PORTABLE, "offline", "review"}
 
 
 def to_store(settings: Settings) -> dict[str, Any]:
-    stored = settings.model_dump(mode="json", exclude=_NOT_STORED)
+    include = {*_SHARED, "model"} if settings.queue else None
+    stored = settings.model_dump(mode="json", include=include, exclude=_NOT_STORED)
     keys = [key for key in (settings.api_key, settings.tavily_api_key) if key and len(key) > 7]
     for name, value in stored.items():
         if _ADDRESSES.search(name) and isinstance(value, str):
@@ -25,6 +29,9 @@ def to_store(settings: Settings) -> dict[str, Any]:
 
 
 def restored(stored: dict[str, Any], current: Settings) -> Settings:
+    if current.queue:
+        # Anyone who can write to the database could have written these.
+        stored = {name: value for name, value in stored.items() if name in _SHARED}
     own = {n: v for n, v in stored.items() if n in Settings.model_fields and n not in _NOT_STORED}
     given = {name for name in _MAY_CHANGE if current.origin(name) != "default"}
     # A model in a variable or a file is a default for new runs, and no order to switch this one.

@@ -7,7 +7,7 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import UTC, datetime
@@ -64,6 +64,45 @@ def check_run_id(run_id: str) -> None:
         )
 
 
+def described(info: RunInfo) -> bytes:
+    return json.dumps({"format": FORMAT, **asdict(info)}, indent=1).encode()
+
+
+def info_from(description: bytes, run_id: str) -> RunInfo:
+    """Raises `ValueError`, `KeyError` or `TypeError` for one that is damaged."""
+    stored = json.loads(description)
+    if stored["format"] > FORMAT:
+        raise StoreError(f"run {run_id} is from a newer Deep Researcher; upgrade to open it")
+    info = RunInfo(**{f.name: stored[f.name] for f in fields(RunInfo) if f.name in stored})
+    for name, sound in vars(RunInfo("", "")).items():
+        if type(sound) is not type(vars(info)[name]):
+            raise ValueError(f"bad {name}")
+    if info.run != run_id:
+        raise ValueError(f"it describes run {info.run}, so its folder must have that name")
+    return info
+
+
+def resolve(reference: str, ids: Sequence[str]) -> str:
+    """For "last", `ids` must have the newest first."""
+    if reference == "last":
+        if ids:
+            return ids[0]
+        raise UsageError("there are no runs yet; start one with `deep-researcher run TOPIC`")
+    matches = [run_id for run_id in ids if reference and run_id.startswith(reference)]
+    if reference in matches:
+        return reference
+    if not matches:
+        raise UsageError(f"there is no run {reference!r}; `deep-researcher runs` lists them")
+    if len(matches) > 1:
+        shown = ", ".join(matches[:5]) + (" and more" if matches[5:] else "")
+        raise UsageError(f"{reference!r} matches {shown}; give more of the id")
+    return matches[0]
+
+
+def claimed_elsewhere(run_id: str) -> StoreError:
+    return StoreError(f"run {run_id} is being worked on by another process; wait for it or stop it")
+
+
 class Catalog:
     def __init__(self, home: Path, notify: Notify = silent) -> None:
         self._root = home.absolute() / "runs"
@@ -74,8 +113,7 @@ class Catalog:
 
     def save(self, info: RunInfo) -> None:
         with self._writing(info.run) as folder:
-            text = json.dumps({"format": FORMAT, **asdict(info)}, indent=1)
-            write_atomically(folder / "run.json", text.encode(), private=True)
+            write_atomically(folder / "run.json", described(info), private=True)
 
     def get(self, run_id: str) -> RunInfo | None:
         return self._current(run_id) if (self.folder(run_id) / "run.json").exists() else None
@@ -101,9 +139,7 @@ class Catalog:
                 # Long enough to outlast a listing, which holds the lock for a moment.
                 lock.acquire(timeout=0.5)
             except filelock.Timeout:
-                raise StoreError(
-                    f"run {run_id} is being worked on by another process; wait for it or stop it"
-                ) from None
+                raise claimed_elsewhere(run_id) from None
         try:
             yield
         finally:
@@ -147,19 +183,9 @@ class Catalog:
         return sorted(path.parent.name for path in self._root.glob("*/run.json"))
 
     def _resolve(self, reference: str) -> str:
-        if reference == "last":
-            if runs := self.all():
-                return runs[0].run
-            raise UsageError("there are no runs yet; start one with `deep-researcher run TOPIC`")
-        matches = [run_id for run_id in self._ids() if reference and run_id.startswith(reference)]
-        if reference in matches:
-            return reference
-        if not matches:
-            raise UsageError(f"there is no run {reference!r}; `deep-researcher runs` lists them")
-        if len(matches) > 1:
-            shown = ", ".join(matches[:5]) + (" and more" if matches[5:] else "")
-            raise UsageError(f"{reference!r} matches {shown}; give more of the id")
-        return matches[0]
+        return resolve(
+            reference, [r.run for r in self.all()] if reference == "last" else self._ids()
+        )
 
     def _current(self, run_id: str) -> RunInfo:
         """The system frees a lock when its process dies, so a free lock tells of a killed run."""
@@ -174,24 +200,9 @@ class Catalog:
     def _load(self, run_id: str) -> RunInfo:
         path = self.folder(run_id) / "run.json"
         try:
-            stored = json.loads(path.read_bytes())
-            if stored["format"] > FORMAT:
-                raise StoreError(
-                    f"run {run_id} is from a newer Deep Researcher; upgrade to open it"
-                )
-            info = RunInfo(**{f.name: stored[f.name] for f in fields(RunInfo) if f.name in stored})
-            sound = RunInfo("", "")
-            if wrong := [n for n, value in vars(sound).items() if _differs(value, vars(info)[n])]:
-                raise ValueError(f"bad {wrong[0]}")
-            if info.run != run_id:
-                raise ValueError(f"it describes run {info.run}, so its folder must have that name")
+            return info_from(path.read_bytes(), run_id)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise StoreError(
                 f"{path} is damaged ({error}); restore it from a backup, "
                 f"or run `deep-researcher delete {run_id}`"
             ) from error
-        return info
-
-
-def _differs(sample: object, value: object) -> bool:
-    return type(sample) is not type(value)

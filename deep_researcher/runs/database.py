@@ -1,12 +1,10 @@
 """One run's SQLite file: LangGraph's checkpoints, the passages it kept and its events."""
 
-import json
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +12,8 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from deep_researcher.errors import StoreError
-from deep_researcher.evidence import Passage
 from deep_researcher.runs import codec, pieces
+from deep_researcher.runs.archive import KEYS, Damaged, Key, PackedArchive, Table, unpacking
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS pieces (key BLOB PRIMARY KEY, packed BLOB NOT NULL) WITHOUT ROWID;
@@ -23,18 +21,6 @@ CREATE TABLE IF NOT EXISTS passages (id TEXT PRIMARY KEY, packed BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS events (step INTEGER PRIMARY KEY, packed BLOB NOT NULL);
 """
 _ENCODING = "pieces"
-
-
-class _Damaged(Exception):
-    pass
-
-
-@contextmanager
-def _unpacking() -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, TypeError, IndexError, zlib.error) as error:
-        raise _Damaged(error) from error
 
 
 class _Serializer:
@@ -48,7 +34,7 @@ class _Serializer:
         return _ENCODING, pieces.store(codec.encode(obj), self._put)
 
     def loads_typed(self, data: tuple[str, bytes]) -> Any:
-        with _unpacking():
+        with unpacking():
             if data[0] != _ENCODING:
                 raise ValueError(f"a checkpoint is encoded as {data[0]!r}")
             return codec.decode(pieces.load(data[1], self._get))
@@ -86,45 +72,22 @@ class _Saver(SqliteSaver):
         return f"{int(current or 0) + 1:06}"
 
 
-class RunDatabase:
+class RunDatabase(PackedArchive):
     def __init__(self, connection: sqlite3.Connection) -> None:
+        super().__init__()
         self.checkpointer = _Saver(connection)
-        self._passages: dict[str, Passage] = {}
         with self.checkpointer.cursor() as cursor:
             cursor.executescript(_SCHEMA)
 
-    def keep(self, passages: Sequence[Passage]) -> None:
-        rows = [(passage.id, _packed(asdict(passage))) for passage in passages]
+    def _write(self, table: Table, rows: Sequence[tuple[Key, bytes]]) -> None:
         with self.checkpointer.cursor() as cursor:
-            cursor.executemany("INSERT OR REPLACE INTO passages VALUES (?, ?)", rows)
-        self._passages.update((passage.id, passage) for passage in passages)
+            cursor.executemany(f"INSERT OR REPLACE INTO {table} VALUES (?, ?)", rows)
 
-    def passage(self, passage_id: str) -> Passage:
-        if passage_id not in self._passages:
-            stored = self._one("SELECT packed FROM passages WHERE id = ?", passage_id)
-            if stored is None:
-                raise StoreError(f"the run has lost its passage {passage_id}; start it again")
-            with _unpacking():
-                known = {f.name: stored[f.name] for f in fields(Passage) if f.name in stored}
-                self._passages[passage_id] = Passage(**known)
-        return self._passages[passage_id]
-
-    def log(self, step: int, events: Sequence[Mapping[str, Any]]) -> None:
-        with self.checkpointer.cursor() as cursor:
-            cursor.execute("INSERT OR REPLACE INTO events VALUES (?, ?)", (step, _packed(events)))
-
-    def events(self, step: int) -> list[dict[str, Any]]:
-        return list(self._one("SELECT packed FROM events WHERE step = ?", step) or [])
-
-    def _one(self, query: str, key: object) -> Any:
+    def _read(self, table: Table, key: Key) -> bytes | None:
+        query = f"SELECT packed FROM {table} WHERE {KEYS[table]} = ?"
         with self.checkpointer.cursor(transaction=False) as cursor:
             row = cursor.execute(query, (key,)).fetchone()
-        with _unpacking():
-            return json.loads(zlib.decompress(row[0])) if row else None
-
-
-def _packed(value: object) -> bytes:
-    return zlib.compress(codec.encode(value))
+        return row[0] if row else None
 
 
 @contextmanager
@@ -140,7 +103,7 @@ def open_database(folder: Path) -> Iterator[RunDatabase]:
             yield RunDatabase(connection)
     except sqlite3.OperationalError as error:
         raise StoreError(f"cannot use {path}: {error}; check the disk's free space") from error
-    except (sqlite3.DatabaseError, _Damaged) as error:
+    except (sqlite3.DatabaseError, Damaged) as error:
         raise StoreError(
             f"{path} is damaged ({error}); restore it from a backup, "
             f"or run `deep-researcher delete {folder.name}`"

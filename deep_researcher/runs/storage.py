@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from contextlib import AbstractContextManager
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Protocol
 
+from deep_researcher.errors import UsageError, missing_extra
 from deep_researcher.protocols import Archive, Notify, silent
 from deep_researcher.runs.catalog import Catalog, RunInfo
 
@@ -44,4 +46,14 @@ class Storage(Protocol):
 
 
 def open_storage(settings: Settings, notify: Notify = silent) -> Storage:
-    return Catalog(settings.home, notify)
+    if not settings.queue:
+        return Catalog(settings.home, notify)
+    require_queue_extra()
+    from deep_researcher.runs.postgres.catalog import SharedCatalog
+
+    return SharedCatalog(settings.queue, settings.reports_dir, notify)
+
+
+def require_queue_extra() -> None:
+    if not all(map(find_spec, ("psycopg", "procrastinate", "langgraph.checkpoint.postgres"))):
+        raise UsageError(missing_extra("a queue", "queue"))

@@ -1,0 +1,1 @@
+"""Many reports from one file of topics, on this machine or through a queue of workers."""

@@ -1,0 +1,72 @@
+"""A batch through the queue: hand in the rows, and fetch each report as it is finished."""
+
+import time
+
+from procrastinate.jobs import Job
+
+from deep_researcher.batch import jobs
+from deep_researcher.batch.plan import Item
+from deep_researcher.batch.results import FINISHED, Results
+from deep_researcher.errors import ResearchError
+from deep_researcher.protocols import Notify, Progress
+from deep_researcher.report.files import write_report
+from deep_researcher.researcher.api import Researcher
+from deep_researcher.researcher.stored_settings import PORTABLE
+from deep_researcher.runs.postgres import schema
+from deep_researcher.runs.postgres.connection import connect
+
+_POLL_SECONDS = 0.5
+_NO_CAUSE = "its job ended with no report; the worker's terminal has the details"
+
+
+def run_queued(
+    address: str, researcher: Researcher, results: Results, notify: Notify, *, wait: bool
+) -> None:
+    finished = {info.run for info in researcher.runs() if info.status in FINISHED}
+    waiting = {item.run: item for item in results.items if item.run not in finished}
+    with connect(address) as connection:
+        schema.prepare(connection)
+        jobs.submit(connection, [_job(item) for item in waiting.values()])
+        for item in results.items:
+            if item.run in finished:
+                _fetch(researcher, results, item, earlier=True)
+        results.write_index()
+        if waiting:
+            notify(Progress(f"In the queue: {len(waiting)} of {len(results.items)} rows"))
+        staffed = True
+        while waiting:
+            staffed, was_staffed = jobs.any_worker(connection), staffed
+            if was_staffed and not staffed:
+                notify(Progress("No worker is running; start one with: deep-researcher worker"))
+            if not wait:
+                return
+            time.sleep(_POLL_SECONDS)
+            for run, cause in jobs.ended(connection, list(waiting)).items():
+                if cause:
+                    results.failed(waiting.pop(run), cause)
+                else:
+                    _fetch(researcher, results, waiting.pop(run), earlier=False)
+
+
+def _job(item: Item) -> Job:
+    settings = item.settings
+    chosen = {name for name in PORTABLE if settings.origin(name) != "default"}
+    values = settings.model_dump(mode="json", include=chosen)
+    return jobs.new_job(
+        item.run, item.topic, values | ({"offline": True} if settings.offline else {})
+    )
+
+
+def _fetch(researcher: Researcher, results: Results, item: Item, *, earlier: bool) -> None:
+    path = results.path(item)
+    try:
+        report = researcher.report(item.run)
+        if report.status not in FINISHED:
+            raise ResearchError(_NO_CAUSE)
+        # A report that was fetched before may have been edited since.
+        if report.markdown and not (earlier and path.exists()):
+            write_report(path, report.markdown)
+    except ResearchError as error:
+        results.failed(item, str(error))
+    else:
+        results.finished(item, report, earlier=earlier)
