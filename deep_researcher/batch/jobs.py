@@ -1,4 +1,4 @@
-"""Our jobs in Procrastinate's tables. A job's `lock` is its run's id, and a run has one live job."""
+"""Our jobs in Procrastinate's tables. A job's `lock` is its run's id. A run has one live job."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -28,7 +28,7 @@ WHERE key = %s AND EXISTS (SELECT FROM procrastinate_jobs WHERE id = %s AND stat
 
 
 def new_job(run: str, topic: str, settings: dict[str, Any]) -> Job:
-    arguments = {"topic": topic, "settings": settings}
+    arguments: dict[str, Any] = {"topic": topic, "settings": settings}
     return Job(queue=QUEUE, task_name=TASK, lock=run, queueing_lock=None, task_kwargs=arguments)
 
 

@@ -104,7 +104,8 @@ class Results:
         outcome = self._outcomes[item.run]
         topic = f"[{_cell(item.topic)}]({item.file_name})" if outcome.written else _cell(item.topic)
         status, model = outcome.status.replace("_", " "), _cell(outcome.model or "")
-        return f"| {item.line} | {topic} | {status} | {model} | `{item.run}` | {_cell(outcome.cause)} |"
+        cells = (str(item.line), topic, status, model, f"`{item.run}`", _cell(outcome.cause))
+        return f"| {' | '.join(cells)} |"
 
 
 def _cell(text: str) -> str:

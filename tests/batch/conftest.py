@@ -1,5 +1,4 @@
 import os
-import secrets
 import shutil
 from functools import partial
 
@@ -46,7 +45,8 @@ def postgres():
 
 @pytest.fixture
 def queue(postgres):
-    return rig.new_database(postgres, f"test_{secrets.token_hex(4)}")
+    yield postgres
+    rig.empty(postgres)
 
 
 @pytest.fixture

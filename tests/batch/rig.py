@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -19,6 +20,8 @@ from tests.runs.rig import Quick, library, word_encoders
 
 ROOT = Path(__file__).resolve().parents[2]
 PASSWORD = "tr0ub4dor"
+# SCRAM is slow by design, and the tests connect thousands of times.
+_CLUSTER = "-U team --pwfile password --auth md5 --encoding UTF8 --no-locale --no-sync"
 
 
 class Fast(Quick):
@@ -38,7 +41,7 @@ def postgres_programs():
 
 @contextmanager
 def postgres_server():
-    """Gives its address, with no database."""
+    """Gives its address."""
     programs = postgres_programs()
     # It refuses to run as root, and nobody else may enter pytest's own temporary folder.
     account = {"user": "nobody", "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
@@ -48,8 +51,7 @@ def postgres_server():
         for path in (folder, folder / "password") if account else ():
             shutil.chown(path, "nobody")
         made = subprocess.run(
-            [programs / "initdb", "-D", "data", "-U", "team", "--pwfile", "password"]
-            + ["--auth", "password", "--encoding", "UTF8", "--no-locale", "--no-sync"],
+            [programs / "initdb", "-D", "data", *_CLUSTER.split()],
             cwd=folder,
             capture_output=True,
             text=True,
@@ -64,9 +66,9 @@ def postgres_server():
         try:
             wait_until(lambda: server.poll() is not None or _is_ready(folder))
             assert server.poll() is None, (folder / "log").read_text()
-            yield f"postgresql://team:{PASSWORD}@127.0.0.1:{port}"
+            yield f"postgresql://team:{PASSWORD}@127.0.0.1:{port}/postgres"
         finally:
-            server.send_signal(2)  # Its "fast" shutdown, which waits for no client.
+            server.send_signal(signal.SIGINT)  # Its "fast" shutdown, which waits for no client.
             server.wait()
 
 
@@ -75,9 +77,8 @@ def _is_ready(folder):
     return status.exists() and "ready" in status.read_text().split()
 
 
-def new_database(server, name):
-    sql(f"{server}/postgres", f"CREATE DATABASE {name}")
-    return f"{server}/{name}"
+def empty(address):
+    sql(address, "DROP SCHEMA IF EXISTS deep_researcher CASCADE")
 
 
 def sql(address, query, *values):

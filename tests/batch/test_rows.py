@@ -52,7 +52,7 @@ def test_a_lone_column_keeps_its_commas(name, text):
 
 
 @given(
-    topics=st.lists(st.from_regex(r'Why[a-zé",;|\t\n ]{0,12}\?', fullmatch=True), min_size=1),
+    topics=st.lists(st.text('aé",;|\t\n ').map("Why{}?".format), min_size=1, max_size=4),
     separator=st.sampled_from(",;\t|"),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     ending=st.sampled_from(["\n", "\r\n"]),

@@ -62,7 +62,8 @@ def test_another_machine_has_the_run(cli, run, queue, tmp_path, monkeypatch):
 def test_listing_imports_no_graph_and_no_model(run, queue):
     code = (
         "import sys; from deep_researcher.cli import cli\n"
-        "for name in ('runs', 'config'): cli([name, '--queue', sys.argv[1]], standalone_mode=False)\n"
+        "for name in ('runs', 'config'):\n"
+        "    cli([name, '--queue', sys.argv[1]], standalone_mode=False)\n"
         "print(*sys.modules)"
     )
     out = subprocess.check_output([sys.executable, "-c", code, queue], cwd=ROOT, text=True)

@@ -17,6 +17,7 @@ from tests.batch.rig import PASSWORD, exit_code, said, sql, wait_until
 from tests.runs.rig import NODES, TOPIC, paraphrase
 from tests.servers import ModelServer, Status
 
+RESCUED_TWICE = "SELECT FROM procrastinate_jobs WHERE priority > 1 AND status IN ('todo', 'doing')"
 TABLES = ("runs", "passages", "events", "checkpoints", "checkpoint_blobs", "checkpoint_writes")
 
 
@@ -73,14 +74,7 @@ def test_a_hundred_jobs_outlive_their_workers(batch, crew, queue, cli):
         workers.pop(0).kill()
         workers.append(crew.start(patience=3))
         # So that no row can lose three workers, which would end it.
-        wait_until(
-            lambda: (
-                not sql(
-                    queue,
-                    "SELECT FROM procrastinate_jobs WHERE priority > 0 AND status IN ('todo', 'doing')",
-                )
-            )
-        )
+        wait_until(lambda: not sql(queue, RESCUED_TWICE))
 
     done = batch(topics)
     rows = done.json["rows"]

@@ -1,0 +1,65 @@
+"""Reports a minute from one worker and from four, with a scripted model that only waits.
+
+The encoders are the tests' stand-ins, so what is measured is the queue and not the machine.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.batch import rig
+from tests.runs.rig import TOPIC, paraphrase
+from tests.servers import ModelServer
+
+# From the first job's arrival to the last one's end, by the database's clock.
+_SPAN = "SELECT extract(epoch FROM max(at) - min(at))::float FROM procrastinate_events"
+
+
+def measure(address: str, prepared: Path, workers: int, rows: int, wait: float) -> dict:
+    def slowly(call):
+        time.sleep(wait)
+        return paraphrase(call)
+
+    folder = prepared / f"{workers}-workers"
+    folder.mkdir()
+    (folder / "topics.txt").write_text("\n".join(f"{TOPIC} {n}" for n in range(rows)))
+    rig.empty(address)
+    with ModelServer(slowly) as server, rig.Crew(address, prepared, folder) as crew:
+        for worker in [crew.start(server=server) for _ in range(workers)]:
+            rig.said(worker, "Ready for jobs")
+        batch = ["batch", "topics.txt", "--docs", prepared / "docs", "--queue", address, "--json"]
+        command = [sys.executable, "-m", "deep_researcher", *batch, "--loops=1", "--words=200"]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    complete = sum(row["status"] == "complete" for row in json.loads(done.stdout)["rows"])
+    [(seconds,)] = rig.sql(address, _SPAN)
+    return {
+        "workers": workers,
+        "reports": complete,
+        "model_calls": len(server.calls) - workers,
+        "seconds": round(seconds, 1),
+        "reports_per_minute": round(60 * complete / seconds, 2),
+    }
+
+
+def main(argv: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=16, help="the same for both")
+    parser.add_argument("--wait", type=float, default=0.5, help="seconds for each model call")
+    args = parser.parse_args(argv)
+    if not rig.postgres_programs():
+        parser.error("there is no PostgreSQL server; `apt-get install postgresql` installs one")
+    with tempfile.TemporaryDirectory() as name, rig.postgres_server() as address:
+        prepared = rig.prepare(Path(name))
+        one, four = (measure(address, prepared, n, args.rows, args.wait) for n in (1, 4))
+    ratio = round(four["reports_per_minute"] / one["reports_per_minute"], 2)
+    print(json.dumps({"one": one, "four": four, "ratio": ratio, "target": 3.5}, indent=2))
+
+
+if __name__ == "__main__":
+    main()
