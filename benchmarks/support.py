@@ -5,23 +5,35 @@ import json
 import random
 import time
 from pathlib import Path
+from typing import Any
 
-from deep_researcher.evidence import Passage, Verdict
-from deep_researcher.models.encoders import Encoders
-from deep_researcher.settings import Settings
-from deep_researcher.verify.checker import Checker
+from langchain_core.documents import Document
+from langchain_core.retrievers import BaseRetriever
+
+from deep_researcher import Researcher
 
 SETS = ("wice", "scifact")
 
 
-def check(rows: list[dict]) -> list[Verdict]:
-    """Each row's source is a document and its claim a one-sentence draft."""
-    checker = Checker(Encoders(Settings()).entailer)
-    return checker.check_all([(row["claim"], [document(row)]) for row in rows])
+class OneSource(BaseRetriever):
+    """Each claim is labelled against its own source, so it must see no other."""
+
+    text: str = ""
+
+    def _get_relevant_documents(self, query: str, **options: Any) -> list[Document]:
+        return [Document(self.text, metadata={"source": "source"})]
 
 
-def document(row: dict) -> Passage:
-    return Passage("source", "", "\n\n".join(row["source"]))
+def check(rows: list[dict]) -> list[tuple[float, bool]]:
+    """A claim is as good as its weakest sentence."""
+    source, results = OneSource(), []
+    with Researcher(sources=[source]) as researcher:
+        for row in rows:
+            source.text = "\n\n".join(row["source"])
+            verdicts = researcher.check(row["claim"])
+            score = min((verdict.score for verdict in verdicts), default=0.0)
+            results.append((score, {verdict.verdict for verdict in verdicts} == {"supported"}))
+    return results
 
 
 def sample(path: Path, limit: int | None) -> list[dict]:
@@ -36,15 +48,15 @@ def auroc(positive: list[float], negative: list[float]) -> float | None:
     return _mean(wins)
 
 
-def measure(rows: list[dict], verdicts: list[Verdict]) -> dict:
-    pairs = list(zip(rows, verdicts, strict=True))
-    true = [verdict for row, verdict in pairs if row["label"] == "supported"]
-    false = [verdict for row, verdict in pairs if row["label"] != "supported"]
+def measure(rows: list[dict], results: list[tuple[float, bool]]) -> dict:
+    pairs = list(zip(rows, results, strict=True))
+    true = [result for row, result in pairs if row["label"] == "supported"]
+    false = [result for row, result in pairs if row["label"] != "supported"]
     return {
         "claims": len(rows),
-        "auroc": auroc([v.score for v in true], [v.score for v in false]),
-        "supported_passed": _mean([v.verdict == "supported" for v in true]),
-        "others_passed": _mean([v.verdict == "supported" for v in false]),
+        "auroc": auroc([score for score, _ in true], [score for score, _ in false]),
+        "supported_passed": _mean([passed for _, passed in true]),
+        "others_passed": _mean([passed for _, passed in false]),
     }
 
 

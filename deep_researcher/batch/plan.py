@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from deep_researcher.batch.rows import Row
 from deep_researcher.errors import UsageError
 from deep_researcher.models.chat import check_spec
 from deep_researcher.protocols import Notify, Progress
+from deep_researcher.report.escape import printable
 from deep_researcher.report.files import default_name
 from deep_researcher.researcher.jobs import checked_topic
 from deep_researcher.researcher.locations import Locations
@@ -76,7 +78,8 @@ class _Planner:
             self._checked[key] = self._settings(own)
         settings = self._checked[key]
         checked_topic(topic, settings)
-        topic = topic.encode(errors="replace").decode().replace("\0", "")
+        # One spelling gives one id, and a queue's JSONB refuses a NUL or half a surrogate pair.
+        topic = printable(unicodedata.normalize("NFC", topic).encode(errors="replace").decode())
         return Item(row.line, topic, settings, _run_id(topic, settings))
 
     def _settings(self, own: dict[str, Any]) -> Settings:

@@ -15,11 +15,11 @@ from deep_researcher.researcher.stored_settings import PORTABLE
 from deep_researcher.settings import nearest
 from deep_researcher.text.words import one_line
 
-COLUMNS = ("topic", *PORTABLE, "model")
+COLUMNS = ("topic", *PORTABLE, "model", "notes")
 _SEPARATORS = ",;\t|"
 _MARKER = re.compile(r"^(?:[-*•]|\d{1,3}[.)]) ")
-_COMMENT = re.compile(r"#(?:\s|$)|```")
-_BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]]|```\w*|(?:#|//).*)*")
+_COMMENT = re.compile(r"#(?:\s|$)")
+_BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]]|(?:#|//).*)*")
 _THOUSANDS = re.compile(r"\d[,.' ]\d{3}")
 
 
@@ -31,6 +31,8 @@ class Row:
 
 
 def read_rows(text: str, file: Path, notify: Notify) -> list[Row]:
+    # A list that was copied from a chat comes in a code fence.
+    text = re.sub(r"(?m)^```\w*$", "", text)
     lines = text.split("\n")
     first = next((line.strip() for line in lines if line.strip()), "")
     suffix = file.suffix.lower()
@@ -141,6 +143,7 @@ def _row(file: Path, line: int, names: list[str], cells: list[Any]) -> Row:
                 "or put quotes around a cell that holds the separator",
             )
         values[name] = value
+    values.pop("notes", None)
     return Row(line, values)
 
 

@@ -32,6 +32,7 @@ def values(data, name):
             "a.txt",
             "Topic\tWords\r\nTides, and the café’s hours\t1500\r\nTopic\tWords\r\nBees\t\r\n",
         ),
+        ("a.csv", "```csv\ntopic|words|Notes\nTides, and the café’s hours|1500|Ann\nBees\n```\n"),
         ("a.jsonl", '{"Topic": "Tides, and the café’s hours", "words": "1500"}\n\n"Bees"\n'),
         ("a.json", json.dumps([ROWS[0], ROWS[1] | {"docs": None}], indent=2)),
     ],
