@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from typing import Any
 
 import psutil
 
-from deep_researcher import Settings
+from deep_researcher import Researcher, Settings
 
 TOPICS = ["1973 oil crisis", "Amazon rainforest", "Packet switching", "Black Death", "Steam engine"]
 
@@ -34,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         else:
             row = measured_run(topic, settings, path)
         if options.floor:
-            row["floor_seconds"] = floor(path, settings)
+            row |= against_floor(row, *floor(path, settings))
         if options.scorer:
             facts = ["--facts", options.data / "topics" / "facts.jsonl", "--topic", topic]
             command = [*shlex.split(options.scorer), path, "--docs", docs, *facts]
@@ -45,8 +46,10 @@ def main(argv: Sequence[str] | None = None) -> None:
 def measured_run(topic: str, settings: Settings, path: Path) -> dict[str, Any]:
     """The whole process, from its start. Memory is summed over it and its children."""
     flags = {name: getattr(settings, name) for name in ("model", "loops", "words")}
-    command = [sys.executable, "-m", "deep_researcher", "run", topic, "--json", f"--out={path}"]
-    command += [f"--docs={settings.docs[0]}", *(f"--{k}={v}" for k, v in flags.items())]
+    parts = path.with_suffix(".seconds.json")
+    command = [sys.executable, "-m", "benchmarks.sampled", str(parts), "run", topic, "--json"]
+    command += [f"--out={path}", f"--docs={settings.docs[0]}"]
+    command += [f"--{name}={value}" for name, value in flags.items()]
     started, peak, first = time.monotonic(), 0, []
 
     def watch(lines: Any) -> None:
@@ -64,20 +67,47 @@ def measured_run(topic: str, settings: Settings, path: Path) -> dict[str, Any]:
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             time.sleep(0.5)
+    seconds = time.monotonic() - started
     if process.returncode:
         raise SystemExit(f"the run on {topic!r} ended with exit code {process.returncode}")
     record = json.loads(path.with_suffix(".json").read_text())
     citations = [c for sentence in record["sentences"] for c in sentence["citations"]]
     return record["usage"] | {
-        "seconds": round(time.monotonic() - started, 1),
+        "seconds": round(seconds, 1),
+        "seconds_in": json.loads(parts.read_text()),
+        "tokens_by_prompt": tokens_by_prompt(record["run"], settings),
         "first_paragraph_seconds": round(first[0], 1),
         "peak_gb": round(peak / 1e9, 2),
         "quotes_stand": all(c["quote"] in Path(c["source"]).read_text("utf-8") for c in citations),
     }
 
 
-def floor(path: Path, settings: Settings) -> float:
-    """The time to read the report's prose once and write as many tokens, in a single stream."""
+def tokens_by_prompt(run: str, settings: Settings) -> dict[str, Counter[str]]:
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    with Researcher(settings) as researcher:
+        events = [event for step in researcher.snapshots(run) for event in step.events]
+    for call in (event for event in events if event["kind"] == "call"):
+        totals[call["template"]].update(
+            calls=1,
+            read=call["prompt_tokens"] - call["cached_tokens"],
+            cached=call["cached_tokens"],
+            written=call["completion_tokens"],
+        )
+    return totals
+
+
+def against_floor(row: dict[str, Any], reading: float, writing: float, tokens: int) -> dict:
+    """Slots read and write in the same batches, so reading is estimated at the floor's pace."""
+    read = sum(prompt["read"] for prompt in row["tokens_by_prompt"].values())
+    return {
+        "floor": {"tokens": tokens, "reading": round(reading, 1), "writing": round(writing, 1)},
+        "over_floor": round(row["seconds"] / (reading + writing), 2),
+        "reading_seconds_estimate": round(read * reading / tokens, 1),
+    }
+
+
+def floor(path: Path, settings: Settings) -> tuple[float, float, int]:
+    """Seconds to read the report's prose once and to write as much in one stream, and its size."""
     from deep_researcher.models.chat import open_chat
     from deep_researcher.protocols import ChatRequest, Message
 
@@ -90,7 +120,8 @@ def floor(path: Path, settings: Settings) -> float:
         tokens = chat.complete(ChatRequest(ask, 1)).prompt_tokens
         read = time.monotonic()
         written = chat.complete(ChatRequest(ask, tokens)).completion_tokens
-    return round(read - started + (time.monotonic() - read) * tokens / written, 1)
+        writing = (time.monotonic() - read) * tokens / written
+    return read - started, writing, tokens
 
 
 def _parser() -> argparse.ArgumentParser:

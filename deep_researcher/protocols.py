@@ -50,6 +50,8 @@ class ChatReply:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     tool_calls: Sequence[ToolCall] = ()
+    cached_tokens: int = 0
+    """Of the prompt's tokens, those that the server says it did not have to read again."""
 
 
 class ChatModel(Protocol):

@@ -109,6 +109,7 @@ class Assistant:
             reply=reply.text + "".join(f"{c.name}({c.arguments})" for c in reply.tool_calls),
             cut_off=reply.cut_off,
             prompt_tokens=reply.prompt_tokens,
+            cached_tokens=reply.cached_tokens,
             completion_tokens=reply.completion_tokens,
         )
         return reply

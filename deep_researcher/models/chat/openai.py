@@ -222,6 +222,7 @@ def _collect(events: Iterable[Any], place: str) -> ChatReply:
         prompt_tokens=int(usage.get("prompt_tokens") or 0),
         completion_tokens=int(usage.get("completion_tokens") or 0),
         tool_calls=tuple(calls.values()),
+        cached_tokens=int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0),
     )
 
 
