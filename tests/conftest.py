@@ -11,7 +11,7 @@ settings.load_profile("quick")
 def own_folders(tmp_path, monkeypatch):
     """No test sees the developer's settings, runs or reports."""
     for name in list(os.environ):
-        if name.startswith("DEEP_RESEARCHER_") or name in ("OLLAMA_HOST", "TAVILY_API_KEY"):
+        if name.startswith(("DEEP_RESEARCHER_", "OLLAMA_", "TAVILY_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DEEP_RESEARCHER_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)

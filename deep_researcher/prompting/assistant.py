@@ -3,10 +3,12 @@
 import json
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -51,8 +53,13 @@ class Assistant:
 
     def write(self, prompts: Sequence[Prompt]) -> Iterator[ChatReply]:
         """The replies in order, written side by side where the model has slots for that."""
-        if not prompts:
-            return
+        with self.queue() as submit:
+            for reply in [submit(prompt) for prompt in prompts]:
+                yield reply.result()
+
+    @contextmanager
+    def queue(self) -> Iterator[Callable[[Prompt], Future[ChatReply]]]:
+        """Prompts are sent in turn, each as soon as a slot is free."""
         started = time.monotonic()
         finished = [started]
         context = copy_context()  # Holds the switch that keeps tracing off.
@@ -65,7 +72,7 @@ class Assistant:
 
         pool = ThreadPoolExecutor(self.slots, thread_name_prefix="model")
         try:
-            yield from pool.map(send, prompts)
+            yield partial(pool.submit, send)
         finally:
             # Not waiting lets Ctrl-C through; closing the model then ends the calls in flight.
             pool.shutdown(wait=False, cancel_futures=True)

@@ -1,7 +1,8 @@
 """Draft, check, repair once, and else quote: no sentence is published on the model's word."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
@@ -57,27 +58,20 @@ class Drafter:
         return [[s for _ in brief.facts for s in next(singles)] for brief in briefs]
 
     def _drafted(self, briefs: Sequence[Brief]) -> list[list[Sentence]]:
-        replies = self._replies([self._prompt(brief) for brief in briefs])
-        drafts = [self._checked(brief, next(replies)) for brief in briefs]
-        next(replies, None)
-        failures = [item for draft in drafts for item in draft if isinstance(item, _Failure)]
-        fixes = list(self._replies([self._repair_prompt(failure) for failure in failures]))
-        repaired = map(self._repaired, failures, fixes)
+        assert self.assistant
+        with self.assistant.queue() as submit:
+            replies = [submit(self._prompt(brief)) for brief in briefs]
+            drafts, fixes = [], []
+            for brief, reply in zip(briefs, replies, strict=True):
+                drafts.append(self._checked(brief, _in_time(reply)))
+                # Repairs queue behind the drafts, and fill the slots that the last ones leave idle.
+                failures = [item for item in drafts[-1] if isinstance(item, _Failure)]
+                fixes += [(failure, submit(self._repair_prompt(failure))) for failure in failures]
+            repaired = iter([self._repaired(failure, _in_time(fix)) for failure, fix in fixes])
         return [
             _completed(brief, [next(repaired) if isinstance(s, _Failure) else s for s in draft])
             for brief, draft in zip(briefs, drafts, strict=True)
         ]
-
-    def _replies(self, prompts: list[Prompt]) -> Iterator[ChatReply | None]:
-        """`None` for each prompt that the deadline cut short."""
-        assert self.assistant
-        count = 0
-        try:
-            for reply in self.assistant.write(prompts):
-                count += 1
-                yield reply
-        except OutOfTime:
-            yield from [None] * (len(prompts) - count)
 
     def _prompt(self, brief: Brief) -> Prompt:
         notes = [fact.text for fact in brief.facts]
@@ -153,6 +147,13 @@ def writes_paragraphs(settings: Settings) -> bool:
     name = PurePath(settings.model or "").name
     sizes = re.findall(r"(?<![\d.])(\d+(?:\.\d+)?)b(?![a-z])", name, re.I)
     return any(float(size) >= 4 for size in sizes)
+
+
+def _in_time(reply: Future[ChatReply]) -> ChatReply | None:
+    try:
+        return reply.result()
+    except OutOfTime:
+        return None
 
 
 def _published(verdict: Verdict) -> Sentence:

@@ -33,6 +33,16 @@ def test_ollama_gets_one_context_every_sampling_value_and_no_thinking():
     assert server.calls[0].body["think"] is False
 
 
+@pytest.mark.parametrize(
+    ("variable", "setting", "slots"), [("", None, 1), ("0", None, 1), ("3", None, 3), ("3", 2, 2)]
+)
+def test_ollamas_parallel_slots_are_used(variable, setting, slots, monkeypatch):
+    monkeypatch.setenv("OLLAMA_NUM_PARALLEL", variable)
+    with ModelServer() as server:
+        settings = Settings(model="ollama:fake", base_url=server.url, slots=setting)
+        assert open_chat(settings).slots == slots
+
+
 def test_a_model_that_must_think_gets_room_for_it():
     with ModelServer(
         models={"gpt-oss:20b": {"capabilities": ["completion", "thinking"]}}
