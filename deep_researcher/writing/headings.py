@@ -48,11 +48,14 @@ def name_sections(
                 proposed.append("" if reply.cut_off else _tidied(reply.text))
     proposed += [""] * (len(sections) - len(proposed))
     headings: list[str] = []
-    for text, own, inherited in zip(texts, proposed, source_headings, strict=True):
+    for section, text, own, inherited in zip(
+        sections, texts, proposed, source_headings, strict=True
+    ):
         if own and not _grounded(own, f"{text} {topic} {inherited}"):
             journal.note("heading", text=own, kept=False, reason="not borne out by its section")
             own = ""
-        options = [_sentence_case(own, text), _tidied(inherited), *_key_phrases(text, texts, topic)]
+        own = own and _with_subject(_sentence_case(own, text), section, texts, topic)
+        options = [own, _tidied(inherited), *_key_phrases(text, texts, topic)]
         usable = (option for option in options if _distinct(option, [topic, *headings]))
         headings.append(next(usable, f"Further findings, part {len(headings) + 1}"))
     return headings
@@ -98,6 +101,20 @@ def _sentence_case(heading: str, text: str) -> str:
     named = {*re.findall(r"[A-Z][\w-]+", text)} - {w.title() for w in re.findall(r"\b[a-z]+", text)}
     named |= {*" ".join(_NAME.findall(text)).split()}
     return " ".join([first, *(w.lower() if w.istitle() and w not in named else w for w in rest)])
+
+
+def _with_subject(
+    heading: str, section: Sequence[Paragraph], texts: Sequence[str], topic: str
+) -> str:
+    """Puts a name first if most of the section is about it, and little else in the report is."""
+    sentences = [sentence.text for paragraph in section for sentence in paragraph.sentences]
+    for name in _NAME.findall(" ".join(sentences)):
+        here = sum(name in sentence for sentence in sentences)
+        special = here > sum(text.count(name) for text in texts) / 2
+        new = not (_roots(name) & _roots(f"{heading} {topic}") or _MONTH.fullmatch(name))
+        if here >= max(3, len(sentences) / 2) and special and new and ":" not in heading:
+            return f"{name}: {heading}"
+    return heading
 
 
 def _distinct(heading: str, others: Sequence[str]) -> bool:

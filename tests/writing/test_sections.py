@@ -50,6 +50,7 @@ def test_a_row_needs_its_column_names():
     [
         ("The introduction of tolls by the board.", "no verb"),
         ("The board releases tolls.", "tense"),
+        ("The board has introduced tolls.", "tense"),
         ("This dispute in the canal dispute ended.", "twice"),
         ("The board introduced tolls, Easter Monday.", "Easter"),
         ("On Easter Monday the board introduced tolls.", ""),
@@ -58,3 +59,31 @@ def test_a_row_needs_its_column_names():
 def test_slips_of_grammar(draft, fault):
     source = "In the canal dispute the board introduced and released tolls, on Easter Monday."
     assert fault in slip(draft, source) and bool(slip(draft, source)) == bool(fault)
+
+
+@pytest.mark.parametrize(
+    ("draft", "fault"),
+    [
+        ("The company lost its trade in May.", "the company"),
+        ("It caused a panic by losing trade in May.", "who"),
+        ("It lost its trade in May, which caused a panic.", ""),
+        ("The panic followed when it lost its trade in May.", ""),
+    ],
+)
+def test_a_pronoun_keeps_its_meaning(draft, fault):
+    reason = slip(draft, "It lost its trade in May, causing a panic.")
+    assert fault in reason and bool(reason) == bool(fault)
+
+
+def test_a_heading_names_what_its_section_alone_is_about():
+    texts = ["Trade at Ostby fell.", "Tolls at Ostby rose.", "The locks at Ostby shut."]
+    section = [Paragraph([Sentence(text, "quote", []) for text in texts])]
+
+    def headings(sections):
+        journal = Journal()
+        model = Scripted(["Trade and tolls", "The locks"], 4096)
+        assistant = Assistant(model, Templates(), journal)
+        return name_sections(sections, [""] * len(sections), "The canal", assistant, journal)
+
+    assert headings([section]) == ["Ostby: Trade and tolls"]
+    assert headings([section, section]) == ["Trade and tolls", "The locks"]
