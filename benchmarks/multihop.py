@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from benchmarks.corpus import read_rows, write_corpus
 from deep_researcher.settings import cache_dir
 
 TARGET = 0.82
@@ -22,8 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     options = _parser().parse_args(argv)
     data = options.data / "multihop" if (options.data / "multihop").is_dir() else options.data
-    docs = write_corpus(_rows(data / "corpus.jsonl"), options.work / "docs")
-    questions = _rows(data / "questions.jsonl")[options.skip :][: options.limit]
+    docs = write_corpus(read_rows(data / "corpus.jsonl"), options.work / "docs")
+    questions = read_rows(data / "questions.jsonl")[options.skip :][: options.limit]
     settings = Settings(
         docs=[docs],
         home=options.work / "home",
@@ -66,21 +67,6 @@ def measure(researcher: Any, question: str, gold: Sequence[str]) -> dict[str, fl
         "loops": len(recalls),
         "searches": len(step.state.web_research_results),
     }
-
-
-def write_corpus(rows: list[dict[str, Any]], folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    texts = {f"{row['id']}.md": f"# {row['title']}\n\n{row['text']}\n" for row in rows}
-    for left_over in {path.name for path in folder.glob("*.md")} - texts.keys():
-        (folder / left_over).unlink()
-    for name, text in texts.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    return folder
-
-
-def _rows(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def _parser() -> argparse.ArgumentParser:

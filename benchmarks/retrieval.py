@@ -8,8 +8,8 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
+from benchmarks.corpus import read_rows, write_corpus
 from deep_researcher.settings import cache_dir
 
 TARGET = 0.71
@@ -21,8 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     options = _parser().parse_args(argv)
     data = options.data / "retrieval" if (options.data / "retrieval").is_dir() else options.data
-    docs = write_corpus(_rows(data / "corpus.jsonl"), options.work / "docs")
-    questions = _rows(data / "questions.jsonl")[: options.limit]
+    docs = write_corpus(read_rows(data / "corpus.jsonl"), options.work / "docs")
+    questions = read_rows(data / "questions.jsonl")[: options.limit]
     researcher = Researcher(Settings(docs=[docs], home=options.work / "home"))
     update = researcher.index()
     gains, seconds = [], []
@@ -49,21 +49,6 @@ def ndcg(ranked: Sequence[str], gold: Sequence[str]) -> float:
     discounts = [1 / math.log2(rank + 2) for rank in range(DEPTH)]
     gain = sum(discounts[rank] for rank, name in enumerate(documents) if name in gold)
     return gain / sum(discounts[: len(gold)])
-
-
-def write_corpus(rows: list[dict[str, Any]], folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    texts = {f"{row['id']}.md": f"# {row['title']}\n\n{row['text']}\n" for row in rows}
-    for left_over in {path.name for path in folder.glob("*.md")} - texts.keys():
-        (folder / left_over).unlink()
-    for name, text in texts.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    return folder
-
-
-def _rows(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -15,8 +15,8 @@ from types import FrameType
 PARTS = {
     "start_up": ("<frozen importlib",),
     "encoders": ("deep_researcher/models/encoders/",),
-    "chat": ("deep_researcher/prompting/assistant", "deep_researcher/models/chat/"),
     "index": ("deep_researcher/index/",),
+    "chat": ("deep_researcher/models/chat/", "concurrent/futures/"),
 }
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 
+from benchmarks.corpus import read_rows
 from deep_researcher import Researcher
 
 SETS = ("wice", "scifact")
@@ -37,8 +38,7 @@ def check(rows: list[dict]) -> list[tuple[float, bool]]:
 
 
 def sample(path: Path, limit: int | None) -> list[dict]:
-    with path.open(encoding="utf-8") as file:
-        rows = [json.loads(line) for line in file]
+    rows = read_rows(path)
     random.Random(0).shuffle(rows)
     return rows[:limit]
 
