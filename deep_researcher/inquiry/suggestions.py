@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
@@ -20,14 +21,18 @@ _QUESTIONS = 3
 _EXCERPT = 150
 _NOT_A_QUERY = re.compile(r"://|[<>{}]|\]\(")
 
+# A small model closes an empty string or list if it may. A reply of another length is still taken.
+_Text = Annotated[str, Field(json_schema_extra={"minLength": 8})]
+
 
 class Plan(BaseModel):
-    # A small model closes an empty list if it may. A reply of another length is still taken.
-    questions: list[str] = Field(json_schema_extra={"minItems": _QUESTIONS, "maxItems": _QUESTIONS})
+    questions: list[_Text] = Field(
+        json_schema_extra={"minItems": _QUESTIONS, "maxItems": _QUESTIONS}
+    )
 
 
 class FollowUp(BaseModel):
-    query: str
+    query: _Text
 
 
 def sub_questions(topic: str, evidence: Sequence[Kept], bench: Workbench) -> list[str] | None:

@@ -54,8 +54,11 @@ class Drafter:
         if self.whole_paragraphs:
             return self._drafted(briefs)
         units = [Brief([fact], answers=brief.answers) for brief in briefs for fact in brief.facts]
-        singles = iter(self._drafted(units))
-        return [[s for _ in brief.facts for s in next(singles)] for brief in briefs]
+        singles = iter(self._drafted([unit for unit in units if not unit.facts[0].definition]))
+        return [
+            [s for f in brief.facts for s in ([f.definition] if f.definition else next(singles))]
+            for brief in briefs
+        ]
 
     def _drafted(self, briefs: Sequence[Brief]) -> list[list[Sentence]]:
         assert self.assistant

@@ -8,6 +8,7 @@ from deep_researcher.evidence import Citation, Passage, Sentence
 from deep_researcher.text.markup import plain
 from deep_researcher.text.sentences import is_finished, split_sentences
 from deep_researcher.text.words import stem, stems, word_count
+from deep_researcher.writing.entries import term_of, with_term
 from deep_researcher.writing.references import definite_noun, leans_back
 
 _SHORTEST, _LONGEST = 4, 90
@@ -50,6 +51,13 @@ class Fact:
     def quoted(self) -> Sentence:
         return Sentence(self.text, "quote", [self.citation])
 
+    @property
+    def definition(self) -> Sentence | None:
+        """An entry's opening, with the subject that it lacks."""
+        if self.index or not (term := term_of(self.passage)):
+            return None
+        return Sentence(with_term(term, self.text), "written", [self.citation])
+
     def backs(self, sentence: Sentence) -> bool:
         return any(
             citation.passage == self.passage.id
@@ -73,6 +81,8 @@ def facts_of(passage: Passage) -> tuple[Fact, ...]:
                 facts[index] = Fact(passage, index, quote, text)
         elif _is_statement(text):
             needs = _antecedent(text, quotes[:index], passage.context)
+            if needs is None and index and term_of(passage):
+                needs = 0  # "The default is 5" is of no use without the term.
             if needs is None or needs in facts:
                 antecedent = None if needs is None else facts[needs]
                 facts[index] = Fact(passage, index, quote, text, antecedent)

@@ -1,9 +1,11 @@
 """Chooses what the summary says: the answer to a question, or the opening account of a subject."""
 
+import re
 from collections.abc import Sequence
 
 from deep_researcher.protocols import Reranker
 from deep_researcher.text.words import word_count
+from deep_researcher.writing.entries import term_of
 from deep_researcher.writing.facts import Fact
 from deep_researcher.writing.pool import Pool
 from deep_researcher.writing.repetition import Said
@@ -11,6 +13,7 @@ from deep_researcher.writing.selection import Brief
 
 _CANDIDATE_PASSAGES = 4
 _SHORT_ANSWER = 8
+_WANTS_AN_ACCOUNT = re.compile(r"(?i)why\b|how (?:does|is|are|did)\b")
 
 
 def lead_brief(
@@ -36,7 +39,12 @@ def lead_brief(
 
 def _best_fact(pool: Pool, question: str, reranker: Reranker | None) -> Fact:
     own = [key for key in pool.facts if pool.kept[key].question == question]
-    keys = list(dict.fromkeys([*own[:2], *pool.facts]))[:_CANDIDATE_PASSAGES]
+    keys = list(dict.fromkeys([*own[:2], *pool.facts]))
+    if _WANTS_AN_ACCOUNT.match(question):
+        # A manual's entries match any question on their subject, and explain only their own term.
+        named = re.findall(r"[\w.-]*\w", question)
+        keys.sort(key=lambda key: term_of(pool.passages[key]) not in ("", *named))
+    keys = keys[:_CANDIDATE_PASSAGES]
     facts = [fact for key in keys for fact in pool.facts[key]]
     if reranker:
         texts = [f"{f.passage.context}. " + " ".join(c.text for c in f.chain[-2:]) for f in facts]

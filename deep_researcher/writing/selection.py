@@ -47,6 +47,7 @@ class Selector:
             closeness = pool.closeness(pool.kept[key].question or focus, facts)
             for fact, close in zip(facts, closeness, strict=True):
                 self._worth[fact.id] = 0.25 * self._worth[fact.id] + close
+        self._strays = set() if focus else _strays(pool)
         self._stale = {fact.id for fact in self._facts if self._is_stale(fact, self._taken)}
 
     def take(self, facts: Sequence[Fact]) -> None:
@@ -112,6 +113,7 @@ class Selector:
         substance = self._mean_worth(facts) + 0.4 * fullness
         # Without its passage's opening, a paragraph starts in the middle of something.
         substance -= 0.2 * (facts[0].index > 0)
+        substance -= 0.4 * (facts[0].passage.id in self._strays)
         return 0.6 * relevance + substance - 0.3 * overlap - 0.15 * share
 
     def _mean_worth(self, facts: Sequence[Fact]) -> float:
@@ -126,6 +128,17 @@ class Selector:
 
     def _question(self, fact: Fact) -> str:
         return self._pool.kept[fact.passage.id].question
+
+
+def _strays(pool: Pool) -> set[str]:
+    """A weak match that is all its document offers most likely shares words and not a subject."""
+    offered = Counter(passage.source for passage in pool.passages.values())
+    bar = 0.7 * max((kept.score for kept in pool.kept.values()), default=0.0)
+    return {
+        key
+        for key, passage in pool.passages.items()
+        if offered[passage.source] == 1 and pool.kept[key].score < bar
+    }
 
 
 def _set_apart(one: Fact, other: Fact) -> bool:

@@ -1,16 +1,19 @@
-"""Slips of grammar that a small model makes when it shortens, and that entailment lets pass."""
+"""Slips of grammar and sense that a small model makes when it shortens, and entailment misses."""
 
 import re
 from collections import Counter
 
-from deep_researcher.text.words import STOP_WORDS, stem, words
+from deep_researcher.text.words import STOP_WORDS, covered, stem, words
 
 _NOUN_OPENING = re.compile(r"The \w+(?:tion|sion|ment|ing) of\b")
+_EXCEPT = re.compile(r"[ (]except [a-z]")
+_EXCEPTIONS = {"except", "exception", "excluding", "unless", "but", "only", "apart", "other"}
 _PRONOUNS = ("it", "he", "she", "they")
 _PERFECT = re.compile(r"(?<!to )\b(?:has|have) (?:been|\w+ed)\b")
-_FINITE = re.compile(
-    r"\b(?:is|are|was|were|has|have|had|can|may|must|will|would|could|led|leads|causes|means)\b"
-)
+_VERBS = "is|are|was|were|has|have|had|can|may|must|will|would|could|led|leads|causes|means"
+_FINITE = re.compile(rf"\b(?:{_VERBS})\b")
+_SUBJECT = re.compile(rf"((?:[A-Za-z]+ ){{0,3}}?[A-Za-z]+) (?:{_VERBS})\b")
+_SETTING = re.compile(r"(?:If|When|Once|Until|Before|As long as) ([^,]+),")
 
 
 def slip(draft: str, source: str) -> str:
@@ -28,10 +31,41 @@ def slip(draft: str, source: str) -> str:
             return f'it drops the word before "{name}"'
     if _PERFECT.search(draft) and not theirs.keys() & {"has", "have", "having", "been"}:
         return "it changes the tense"
-    return _changed_subject(draft, source)
+    if (setting := _SETTING.match(source)) and covered(setting[1], draft) < 0.25:
+        return f'it drops "{setting[0].rstrip(",")}"'
+    if "except" in theirs and not own.keys() & _EXCEPTIONS and _EXCEPT.search(source):
+        return "it drops an exception"
+    if draft.endswith("?"):
+        return "it is a question"
+    rules = (_guessed_pronoun, _widened_subject, _changed_identifier)
+    return next(filter(None, (rule(draft, source) for rule in rules)), "")
 
 
-def _changed_subject(draft: str, source: str) -> str:
+def _changed_identifier(draft: str, source: str) -> str:
+    """A reader will type it, so it must keep every letter."""
+    own, theirs = re.findall(r"\w+", draft), re.findall(r"\w+", source)
+    for name in (name for name in theirs if name not in own):
+        spelt_out = "_" in name.strip("_") and " ".join(words(name.replace("_", " "))[:2])
+        recased = "_" in name and name.lower() in map(str.lower, own)
+        clipped = any(len(w) > 7 and w not in theirs and name[3:].endswith(w) for w in own)
+        added = spelt_out and spelt_out in draft.lower() and spelt_out not in source.lower()
+        if recased or clipped or added:
+            return f'it changes "{name}"'
+    return ""
+
+
+def _widened_subject(draft: str, source: str) -> str:
+    """What holds for "exception messages" need not hold for "exceptions"."""
+    own, theirs = _SUBJECT.match(draft), _SUBJECT.match(source)
+    if not (own and theirs) or not theirs[1].split()[-1].islower():
+        return ""
+    *modifiers, head = map(stem, words(theirs[1]))
+    if stem(words(own[1])[-1]) in modifiers and head not in map(stem, words(draft)):
+        return f'it says of "{own[1]}" what the source says of "{theirs[1]}"'
+    return ""
+
+
+def _guessed_pronoun(draft: str, source: str) -> str:
     """The model sees one sentence, so it can only guess what an opening pronoun stands for."""
     own, theirs = words(draft), words(source)
     if len(own) < 2 or not theirs or theirs[0] not in _PRONOUNS:

@@ -139,3 +139,24 @@ def test_cleaning_leaves_no_marker_or_fragment(pieces):
     for sentence in drafted_sentences("".join(pieces), ""):
         assert is_finished(sentence)
         assert " [7]" not in sentence
+
+
+def test_a_manuals_entry_gets_its_term_as_its_subject(write, checker):
+    text = "Specifies the time for which a gate stays open. The default is 5 minutes."
+    entry = Passage("manual.html", "", text, "Locks", "Gates: gate_delay (integer)")
+    first, second = write("By default it is 5 minutes.", passage=entry, whole=False)
+    assert first == ("written", "gate_delay specifies the time for which a gate stays open.")
+    assert "5 minutes" in second[1] and facts_of(entry)[1].antecedent == facts_of(entry)[0]
+    assert checker.check(first[1], [entry]).verdict == "supported"
+
+
+@pytest.mark.parametrize(
+    ("heading", "text"),
+    [
+        ("Gates: opening hours", "Specifies the time for which a gate stays open."),
+        ("gate_delay", "Sometimes the gate stays open for longer."),
+        ("gate_delay", "Gates or locks stay open for longer."),
+    ],
+)
+def test_other_openings_are_left_as_they_are(heading, text):
+    assert facts_of(Passage("manual.html", "", text, "Locks", heading))[0].definition is None

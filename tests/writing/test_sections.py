@@ -75,6 +75,29 @@ def test_a_pronoun_keeps_its_meaning(draft, fault):
     assert fault in reason and bool(reason) == bool(fault)
 
 
+@pytest.mark.parametrize(
+    ("source", "draft", "fault"),
+    [
+        ("Lock keepers are not paid by the board.", "Locks are not paid by the board.", "keepers"),
+        ("Lock keepers are not paid by the board.", "Keepers are not paid by the board.", ""),
+        ("The Ostby Canal is closed in winter.", "Ostby is closed in winter.", ""),
+        ("If true, the gate is shut at night.", "The gate is shut at night.", "If true"),
+        ("The gate is shut (except in floods).", "The gate is shut.", "exception"),
+        ("The gate is shut (except in floods).", "The gate is shut unless it floods.", ""),
+        ("Controls whether the gate is shut.", "Is the gate shut?", "question"),
+        ("Set gate_max_age to 5 days.", "Set gate max age to 5 days.", "gate_max_age"),
+        ("Then gate_max_age is read.", "Gate_max_age is read.", "gate_max_age"),
+        ("The relgateage value is read.", "The relgateage value gets read.", ""),
+        ("The relgatecount value is read.", "The gatecount value is read.", "relgatecount"),
+        ("When the gate is shut, water fills the lock.", "Water fills the lock.", "gate"),
+        ("When the gate is shut, water fills the lock.", "With the gate shut, it fills.", ""),
+    ],
+)
+def test_a_sentence_claims_no_more_than_its_source(source, draft, fault):
+    reason = slip(draft, source)
+    assert fault in reason and bool(reason) == bool(fault)
+
+
 def test_a_heading_names_what_its_section_alone_is_about():
     texts = ["Trade at Ostby fell.", "Tolls at Ostby rose.", "The locks at Ostby shut."]
     section = [Paragraph([Sentence(text, "quote", []) for text in texts])]

@@ -1,0 +1,21 @@
+"""A manual's entry names its term in the heading alone, and then starts with a verb."""
+
+import re
+
+from deep_researcher.evidence import Passage
+
+_TERM = re.compile(r"(?:[a-z-][\w.-]*|[A-Z]\w*[_.]\w+)(?=$|,| ?\()")
+_VERB_FIRST = re.compile(
+    r"(?!(?:Sometimes|Perhaps|Besides|Whereas|Thus|Nowadays|Plus|Was|Does)\b|\w+(?:ss|wards)\b)"
+    r"[A-Z][a-z]{2,}s (?:or [a-z]+s )?(?:an?|the|whether|how|all|true|false)\b"
+)
+
+
+def term_of(passage: Passage) -> str:
+    """What the passage defines, if it is such an entry."""
+    term = _TERM.match(passage.heading.rpartition(": ")[2].replace("`", ""))
+    return term[0] if term and passage.kind == "prose" and _VERB_FIRST.match(passage.text) else ""
+
+
+def with_term(term: str, opening: str) -> str:
+    return f"{term} {opening[0].lower()}{opening[1:]}"
