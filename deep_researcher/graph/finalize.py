@@ -11,6 +11,7 @@ from deep_researcher.inquiry.questions import is_question
 from deep_researcher.report.markdown import render_report
 from deep_researcher.state import Paragraph, Remarks, Section, SummaryState
 from deep_researcher.workbench import Workbench
+from deep_researcher.writing.entries import section_of
 from deep_researcher.writing.headings import name_sections
 from deep_researcher.writing.outline import group_paragraphs
 from deep_researcher.writing.style import style_of
@@ -75,7 +76,7 @@ def arrange(state: SummaryState, paragraphs: list[Paragraph], bench: Workbench) 
     groups = group_paragraphs(
         paragraphs, origins, bench.embedder, parts, by_relevance=is_question(state.research_topic)
     )
-    shared = [[origins[i].heading or origins[i].title for i in group] for group in groups]
+    shared = [[section_of(origins[i]) or origins[i].title for i in group] for group in groups]
     bodies = [[paragraphs[i] for i in group] for group in groups]
     headings = name_sections(
         bodies,

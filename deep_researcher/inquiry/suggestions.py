@@ -21,18 +21,23 @@ _QUESTIONS = 3
 _EXCERPT = 150
 _NOT_A_QUERY = re.compile(r"://|[<>{}]|\]\(")
 
-# A small model closes an empty string or list if it may. A reply of another length is still taken.
-_Text = Annotated[str, Field(json_schema_extra={"minLength": 8})]
+# If it may, a small model closes an empty string or list, or opens an object inside a string.
+# These bind the server alone: a reply of another form is still taken.
+_Query = Annotated[str, Field(json_schema_extra={"minLength": 8})]
+# A capital or any letter beyond ASCII, plain text, and one question mark.
+_Question = Annotated[
+    str, Field(json_schema_extra={"pattern": '^[A-Z\xa1-\ud7a3][^{}?？"\\\\]{7,140}[?？]$'})
+]
 
 
 class Plan(BaseModel):
-    questions: list[_Text] = Field(
+    questions: list[_Question] = Field(
         json_schema_extra={"minItems": _QUESTIONS, "maxItems": _QUESTIONS}
     )
 
 
 class FollowUp(BaseModel):
-    query: _Text
+    query: _Query
 
 
 def sub_questions(topic: str, evidence: Sequence[Kept], bench: Workbench) -> list[str] | None:

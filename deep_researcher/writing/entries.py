@@ -17,5 +17,10 @@ def term_of(passage: Passage) -> str:
     return term[0] if term and passage.kind == "prose" and _VERB_FIRST.match(passage.text) else ""
 
 
+def section_of(passage: Passage) -> str:
+    """Its heading, without an entry's term."""
+    return (term_of(passage) and passage.heading.rpartition(": ")[0]) or passage.heading
+
+
 def with_term(term: str, opening: str) -> str:
     return f"{term} {opening[0].lower()}{opening[1:]}"

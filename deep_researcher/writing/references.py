@@ -29,6 +29,7 @@ _POINTER = re.compile(
     r"the (?:same|following|next|previous) (?:year|day|month|week|time|period)|"
     r"the same (?!as\b)\w+(?!\w| as\b))\b"
 )
+_LATE_THIS = re.compile(r"(?:For|In|With|On|At) [^,]+, this (?:is|was|has|can|may|will|means)\b")
 _PERSON = re.compile(r"\b(?:he|she|him|his|her|they|them)\b")
 _ADDITIVE = re.compile(
     r"(?:\S+ ){1,4}(?:also(?! known| called| referred)|then|thus|therefore|however|instead|too)\b"
@@ -40,7 +41,7 @@ _OPENING_WORDS = 9
 def leans_back(sentence: str) -> bool:
     if _EMPTY_IT.match(sentence):
         return False
-    if _PRONOUN.match(sentence) or _CONNECTIVE.match(sentence) or _ADDITIVE.match(sentence):
+    if any(rule.match(sentence) for rule in (_PRONOUN, _CONNECTIVE, _ADDITIVE, _LATE_THIS)):
         return True
     opening = " ".join(sentence.split()[:_OPENING_WORDS])
     person = _PERSON.search(opening)

@@ -26,6 +26,9 @@ def slip(draft: str, source: str) -> str:
             return "it changes the tense"
         if count > max(theirs[word], 1) and re.search(_echo(word), draft, re.I):
             return f'it says "{word}" twice'
+    for name in re.findall(r"[A-Z][a-z]+ [A-Z][a-z]+", draft):
+        if draft.count(name) > max(source.count(name), 1):
+            return f'it says "{name}" twice'
     for name in re.findall(r", (?:on|in|at|during) ([A-Z]\w+)", source):
         if f", {name}" in draft and f", {name}" not in source:
             return f'it drops the word before "{name}"'

@@ -34,7 +34,8 @@ def test_a_heading_keeps_to_its_section(reply, heading):
 def test_a_sentence_comes_with_what_it_points_at_or_not_at_all():
     text = (
         "This was unwise of them all. A toll was set in 1890. Trade grew in every year after. "
-        "The toll ended in 1950. It had paid for the locks. See the table below for more."
+        "The toll ended in 1950. It had paid for the locks. See the table below for more. "
+        "For boats that are too wide to pass through the upper locks, this is of no use."
     )
     chains = [[link.index for link in fact.chain] for fact in facts_of(Passage("a", "", text))]
     assert chains == [[1], [2], [1, 3], [1, 3, 4]]
@@ -52,6 +53,7 @@ def test_a_row_needs_its_column_names():
         ("The board releases tolls.", "tense"),
         ("The board has introduced tolls.", "tense"),
         ("This dispute in the canal dispute ended.", "twice"),
+        ("On Easter Monday and Easter Monday the board introduced tolls.", "twice"),
         ("The board introduced tolls, Easter Monday.", "Easter"),
         ("On Easter Monday the board introduced tolls.", ""),
     ],
