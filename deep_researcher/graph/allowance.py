@@ -1,6 +1,8 @@
 """Holds a refresh to a share of what the report cost to write."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import Any
 
 from deep_researcher.errors import OutOfTime
@@ -26,19 +28,24 @@ class Allowance(Assistant):
         self._bench = bench
         self._left = tokens
 
-    def write(self, prompts: Sequence[Prompt]) -> Iterator[ChatReply]:
-        afforded = []
-        for prompt in prompts:
-            messages = self._bench.templates.messages(prompt.template, **prompt.values)
-            cost = prompt.max_tokens + sum(estimate_tokens(m.content) for m in messages)
-            if cost > self._left:
-                break
-            self._left -= cost
-            afforded.append(prompt)
-        yield from super().write(afforded)
-        if len(afforded) < len(prompts):
-            self._bench.journal.warn(
-                "To keep the refresh cheap, some new text is quoted or headed by code and not "
-                "reworded. A new run writes all of it afresh."
-            )
-            raise OutOfTime("the refresh has spent its tokens")
+    @contextmanager
+    def queue(self) -> Iterator[Callable[[Prompt], Future[ChatReply]]]:
+        with super().queue() as submit:
+            yield lambda prompt: submit(prompt) if self._pay_for(prompt) else self._refusal()
+
+    def _pay_for(self, prompt: Prompt) -> bool:
+        messages = self._bench.templates.messages(prompt.template, **prompt.values)
+        cost = prompt.max_tokens + sum(estimate_tokens(m.content) for m in messages)
+        if cost > self._left:
+            return False
+        self._left -= cost
+        return True
+
+    def _refusal(self) -> Future[ChatReply]:
+        self._bench.journal.warn(
+            "To keep the refresh cheap, some new text is quoted or headed by code and not "
+            "reworded. A new run writes all of it afresh."
+        )
+        refused: Future[ChatReply] = Future()
+        refused.set_exception(OutOfTime("the refresh has spent its tokens"))
+        return refused

@@ -24,9 +24,9 @@ _NOT_A_QUERY = re.compile(r"://|[<>{}]|\]\(")
 # If it may, a small model closes an empty string or list, or opens an object inside a string.
 # These bind the server alone: a reply of another form is still taken.
 _Query = Annotated[str, Field(json_schema_extra={"minLength": 8})]
-# A capital or any letter beyond ASCII, plain text, and one question mark.
+# A digit, a capital or a letter beyond ASCII, then plain text and any script's question mark.
 _Question = Annotated[
-    str, Field(json_schema_extra={"pattern": '^[A-Z\xa1-\ud7a3][^{}?？"\\\\]{7,140}[?？]$'})
+    str, Field(json_schema_extra={"pattern": '^[0-9A-Z\xa1-\ud7a3][^{}?？؟;"\\\\]{3,140}[?？؟;]$'})
 ]
 
 

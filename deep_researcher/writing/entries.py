@@ -4,10 +4,11 @@ import re
 
 from deep_researcher.evidence import Passage
 
-_TERM = re.compile(r"(?:[a-z-][\w.-]*|[A-Z]\w*[_.]\w+)(?=$|,| ?\()")
+# An identifier, an option, or a word with its type or arguments after it.
+_TERM = re.compile(r"(?:[\w.]+_\w+|--?\w[\w-]*)(?=$|,| ?\()|[a-z][\w.]*(?= ?\()")
 _VERB_FIRST = re.compile(
     r"(?!(?:Sometimes|Perhaps|Besides|Whereas|Thus|Nowadays|Plus|Was|Does)\b|\w+(?:ss|wards)\b)"
-    r"[A-Z][a-z]{2,}s (?:or [a-z]+s )?(?:an?|the|whether|how|all|true|false)\b"
+    r"[A-Z][a-z]{2,}s (?:or [a-z]+s )?(?:an?|the|whether|how|true|false)\b"
 )
 
 

@@ -81,7 +81,7 @@ def facts_of(passage: Passage) -> tuple[Fact, ...]:
                 facts[index] = Fact(passage, index, quote, text)
         elif _is_statement(text):
             needs = _antecedent(text, quotes[:index], passage.context)
-            if needs is None and index and term_of(passage):
+            if needs is None and 0 in facts and term_of(passage):
                 needs = 0  # "The default is 5" is of no use without the term.
             if needs is None or needs in facts:
                 antecedent = None if needs is None else facts[needs]

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
-from deep_researcher.text.words import STOP_WORDS, covered, stem, words
+from deep_researcher.text.words import STOP_WORDS, covered, stem, stems, words
 
 _NOUN_OPENING = re.compile(r"The \w+(?:tion|sion|ment|ing) of\b")
-_EXCEPT = re.compile(r"[ (]except [a-z]")
+_EXCEPT = re.compile(r"[ (]except (?!clause|block|statement)[a-z]")
 _EXCEPTIONS = {"except", "exception", "excluding", "unless", "but", "only", "apart", "other"}
 _PRONOUNS = ("it", "he", "she", "they")
 _PERFECT = re.compile(r"(?<!to )\b(?:has|have) (?:been|\w+ed)\b")
@@ -34,7 +34,8 @@ def slip(draft: str, source: str) -> str:
             return f'it drops the word before "{name}"'
     if _PERFECT.search(draft) and not theirs.keys() & {"has", "have", "having", "been"}:
         return "it changes the tense"
-    if (setting := _SETTING.match(source)) and covered(setting[1], draft) < 0.25:
+    setting = _SETTING.match(source)
+    if setting and stems(setting[1]) and covered(setting[1], draft) < 0.25:
         return f'it drops "{setting[0].rstrip(",")}"'
     if "except" in theirs and not own.keys() & _EXCEPTIONS and _EXCEPT.search(source):
         return "it drops an exception"

@@ -154,9 +154,17 @@ def test_a_manuals_entry_gets_its_term_as_its_subject(write, checker):
     ("heading", "text"),
     [
         ("Gates: opening hours", "Specifies the time for which a gate stays open."),
+        ("notes", "Thanks a lot to the keepers of the gate."),
         ("gate_delay", "Sometimes the gate stays open for longer."),
         ("gate_delay", "Gates or locks stay open for longer."),
     ],
 )
 def test_other_openings_are_left_as_they_are(heading, text):
     assert facts_of(Passage("manual.html", "", text, "Locks", heading))[0].definition is None
+
+
+def test_an_entry_with_no_usable_opening_keeps_its_other_sentences():
+    entry = Passage(
+        "a.html", "", "Sets the delay. A gate stays open for 5 minutes.", "", "gate_delay"
+    )
+    assert [fact.index for fact in facts_of(entry)] == [1]

@@ -83,6 +83,8 @@ def test_a_pronoun_keeps_its_meaning(draft, fault):
         ("Lock keepers are not paid by the board.", "Locks are not paid by the board.", "keepers"),
         ("Lock keepers are not paid by the board.", "Keepers are not paid by the board.", ""),
         ("The Ostby Canal is closed in winter.", "Ostby is closed in winter.", ""),
+        ("If so, the gate is shut at night.", "If so, the gate shuts at night.", ""),
+        ("An except clause is a handler of errors.", "A handler catches errors.", ""),
         ("If true, the gate is shut at night.", "The gate is shut at night.", "If true"),
         ("The gate is shut (except in floods).", "The gate is shut.", "exception"),
         ("The gate is shut (except in floods).", "The gate is shut unless it floods.", ""),
