@@ -113,13 +113,14 @@ def floor(path: Path, settings: Settings) -> tuple[float, float, int]:
 
     sentences = json.loads(path.with_suffix(".json").read_text())["sentences"]
     prose = " ".join(sentence["text"] for sentence in sentences)
-    ask = [Message("user", f"Repeat this text word for word:\n\n{prose}")]
+    # Writing starts from a short prompt: after the prose it is far slower, and the floor too kind.
+    essay = [Message("user", "Write a very long essay on the history of the world.")]
     with closing(open_chat(settings.replace(slots=1, call_timeout=3600))) as chat:
         chat.complete(ChatRequest([Message("user", "Hello")], 1))
         started = time.monotonic()
-        tokens = chat.complete(ChatRequest(ask, 1)).prompt_tokens
+        tokens = chat.complete(ChatRequest([Message("user", prose)], 1)).prompt_tokens
         read = time.monotonic()
-        written = chat.complete(ChatRequest(ask, tokens)).completion_tokens
+        written = chat.complete(ChatRequest(essay, tokens)).completion_tokens
         writing = (time.monotonic() - read) * tokens / written
     return read - started, writing, tokens
 

@@ -24,6 +24,7 @@ CONFIG_FORMAT = 1
 ENGINES = ("duckduckgo", "searxng", "tavily", "wikipedia", "arxiv")
 SECRETS = frozenset({"api_key", "tavily_api_key", "pdf_passwords", "queue"})
 _OTHER_VARIABLES = {"ollama_host": "OLLAMA_HOST", "tavily_api_key": "TAVILY_API_KEY"}
+_MOST_SLOTS = 16
 _LISTS = ("docs", "web", "allow_hosts", "pdf_passwords")
 _LANGCHAIN_METHODS = ("invoke", "similarity_search", "lazy_load")
 
@@ -56,7 +57,7 @@ class Settings(BaseModel):
         "auto", "How much the model writes at a time: `auto`, `sentence` or `paragraph`"
     )
     context_tokens: int = _field(4096, "The chat model's context", ge=1024)
-    slots: int | None = _field(None, "Requests that the model serves at once", ge=1, le=16)
+    slots: int | None = _field(None, "Requests that the model serves at once", ge=1, le=_MOST_SLOTS)
     threads: int | None = _field(None, "CPU threads for the embedded model and encoders", ge=1)
     call_timeout: float = _field(300.0, "The most time that one model call may take", gt=0)
 
@@ -196,6 +197,12 @@ def expanded(path: str | os.PathLike[str]) -> Path:
 def cpu_count() -> int:
     """The cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def ollama_slots() -> int:
+    """Ollama's API does not tell, so its own variable is read. To Ollama, 0 is the default."""
+    value = os.environ.get("OLLAMA_NUM_PARALLEL", "").strip(" \"'")
+    return min(max(int(value), 1), _MOST_SLOTS) if value.isdecimal() else 1
 
 
 def nearest(name: str, valid: Iterable[str]) -> str:

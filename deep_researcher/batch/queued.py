@@ -7,16 +7,13 @@ from procrastinate.jobs import Job
 from deep_researcher.batch import jobs
 from deep_researcher.batch.plan import Item
 from deep_researcher.batch.results import FINISHED, Results
-from deep_researcher.errors import ResearchError
 from deep_researcher.protocols import Notify, Progress
-from deep_researcher.report.files import write_report
 from deep_researcher.researcher.api import Researcher
 from deep_researcher.researcher.stored_settings import PORTABLE
 from deep_researcher.runs.postgres import schema
 from deep_researcher.runs.postgres.connection import connect
 
 _POLL_SECONDS = 0.5
-_NO_CAUSE = "its job ended with no report; the worker's terminal has the details"
 
 
 def run_queued(
@@ -29,7 +26,9 @@ def run_queued(
         jobs.submit(connection, [_job(item) for item in waiting.values()])
         for item in results.items:
             if item.run in finished:
-                _fetch(researcher, results, item, earlier=True)
+                results.fetch(item, researcher, earlier=True)
+            else:
+                results.make_room(item)
         results.write_index()
         if waiting:
             notify(Progress(f"In the queue: {len(waiting)} of {len(results.items)} rows"))
@@ -45,7 +44,7 @@ def run_queued(
                 if cause:
                     results.failed(waiting.pop(run), cause)
                 else:
-                    _fetch(researcher, results, waiting.pop(run), earlier=False)
+                    results.fetch(waiting.pop(run), researcher, earlier=False)
 
 
 def _job(item: Item) -> Job:
@@ -55,18 +54,3 @@ def _job(item: Item) -> Job:
     return jobs.new_job(
         item.run, item.topic, values | ({"offline": True} if settings.offline else {})
     )
-
-
-def _fetch(researcher: Researcher, results: Results, item: Item, *, earlier: bool) -> None:
-    path = results.path(item)
-    try:
-        report = researcher.report(item.run)
-        if report.status not in FINISHED:
-            raise ResearchError(_NO_CAUSE)
-        # A report that was fetched before may have been edited since.
-        if report.markdown and not (earlier and path.exists()):
-            write_report(path, report.markdown)
-    except ResearchError as error:
-        results.failed(item, str(error))
-    else:
-        results.finished(item, report, earlier=earlier)

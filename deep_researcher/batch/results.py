@@ -2,19 +2,22 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from deep_researcher.batch.plan import Item
-from deep_researcher.errors import UsageError
+from deep_researcher.errors import ResearchError, UsageError
 from deep_researcher.evidence import REPORT_MARK
 from deep_researcher.protocols import Notify, Progress
 from deep_researcher.report.escape import escape
 from deep_researcher.report.files import check_writable, shortened, write_report
 from deep_researcher.report.record import Report
+from deep_researcher.researcher.api import Researcher
 
 FORMAT = 1
 FINISHED = ("complete", "partial", "no_evidence")
+_NO_CAUSE = "its job ended with no report; the worker's terminal has the details"
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,28 @@ class Results:
 
     def path(self, item: Item) -> Path:
         return self.index.with_name(item.file_name)
+
+    def fetch(self, item: Item, researcher: Researcher, *, earlier: bool) -> None:
+        """Takes the report of a run that has ended from where runs are kept."""
+        path = self.path(item)
+        try:
+            report = researcher.report(item.run)
+            if report.status not in FINISHED:
+                raise ResearchError(_NO_CAUSE)
+            # A report that is there already may have been edited.
+            if report.markdown and not path.exists():
+                write_report(path, report.markdown)
+        except ResearchError as error:
+            self.failed(item, str(error))
+        else:
+            self.finished(item, report, earlier=earlier)
+
+    def make_room(self, item: Item) -> None:
+        """A row that is not finished can have a report only from a run that was deleted."""
+        if (path := self.path(item)).exists():
+            names = (path.with_suffix(f".old-{number}.md") for number in count(1))
+            moved = path.rename(next(name for name in names if not name.exists()))
+            self._notify(Progress(f"Line {item.line}'s old report is now {shortened(moved)}"))
 
     def finished(self, item: Item, report: Report, *, earlier: bool) -> None:
         cause = ""

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -39,10 +40,11 @@ def read_rows(text: str, file: Path, notify: Notify) -> list[Row]:
     # Excel's "Unicode text" is a table in a .txt, so what a file holds counts as well as its name.
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\[?\s*\{\s*("|$)', first):
         rows = list(_objects(text, file))
-    elif suffix in (".csv", ".tsv") or _separator(first):
+    elif suffix in (".csv", ".tsv") or _named_columns(first) > 1:
         rows = list(_table(lines, file, notify))
     else:
         rows = list(_plain(lines))
+        rows = rows[1:] if rows and _name(rows[0].values["topic"]) == "topic" else rows
     if not rows:
         raise UsageError(f"{file} has no topic; write one on each line")
     return rows
@@ -74,7 +76,9 @@ def _objects(text: str, file: Path) -> Iterator[Row]:
 
 
 def _table(lines: list[str], file: Path, notify: Notify) -> Iterator[Row]:
-    top = next((index for index, line in enumerate(lines) if _separator(line)), None)
+    # A title such as "Topics" looks like a header too, but names fewer columns.
+    headers = [index for index, line in enumerate(lines) if _separator(line)]
+    top = max(headers, key=lambda index: _named_columns(lines[index]), default=None)
     if top is None:
         raise UsageError(
             f"{file} has no header with a topic column; add a first line such as topic,words "
@@ -113,6 +117,13 @@ def _separator(line: str) -> str:
             # Under a lone column, a comma or a semicolon is part of the topic.
             return mark if mark in line else "\x1f"
     return ""
+
+
+def _named_columns(line: str) -> int:
+    """If the line is a header, how many of its cells are our columns, or nearly so."""
+    mark = _separator(line)
+    names = map(_name, line.split(mark)) if mark else ()
+    return sum(bool(get_close_matches(name, COLUMNS, cutoff=0.75)) for name in names)
 
 
 def _name(cell: str) -> str:

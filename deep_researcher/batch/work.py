@@ -1,5 +1,6 @@
 """What a worker does with one job."""
 
+import platform
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,10 @@ class Work:
         self._researcher.settings = settings = self._settings_for(given)
         # A run that has begun goes on with the documents that are stored with it.
         begun = open_storage(settings).get(run)
-        self._check_docs([*settings.docs, *(begun.settings.get("docs", ()) if begun else ())])
+        stored = begun.settings if begun else {}
+        self._check_sources(
+            [*settings.docs, *stored.get("docs", ())], [*settings.web, *stored.get("web", ())]
+        )
         with connect(self._address) as connection:
             jobs.fence(connection, job)
         report = self._researcher.run(topic, run_id=run)
@@ -74,7 +78,7 @@ class Work:
         # A job can ask for more privacy than its worker has, and never for less.
         return self._own.replace(**given | {"offline": True if given.get("offline") else None})
 
-    def _check_docs(self, docs: list[str]) -> None:
+    def _check_sources(self, docs: list[str], engines: list[str]) -> None:
         if not (allowed := self._allowed).all:
             return
         asked, roots = Locations.of(docs), [*allowed.files, *allowed.archives]
@@ -82,6 +86,8 @@ class Work:
         outside = [str(path) for path in paths if not any(map(path.is_relative_to, roots))]
         if outside := outside + [url for url in asked.urls if url not in allowed.urls]:
             raise UsageError(f"{outside[0]} is outside the worker's --docs; add it there")
+        if other := [engine for engine in engines if engine not in self._own.web]:
+            raise UsageError(f"{other[0]} is not in the worker's `web` setting; add it there")
 
     def _is_to_blame(self, job: Job, error: Exception, cause: str) -> bool:
         """If so, the cause is on record."""
@@ -96,7 +102,7 @@ class Work:
                     self._notify(Progress(f"Run {job.lock} was taken over by another worker"))
                     return False
                 if not isinstance(error, StoreError) or job.attempts + 1 >= jobs.MOST_TRIES:
-                    jobs.note_failure(connection, job, cause)
+                    jobs.note_failure(connection, job, f"{cause} (on {platform.node()})")
                     return True
         except StoreError as fault:
             self.fault = fault

@@ -23,6 +23,8 @@ from deep_researcher.runs.postgres.connection import SESSION, connect, conninfo,
 
 # Procrastinate then forgets a silent worker, which cannot take a job again if it wakes.
 _FORGET_SECONDS = 7 * 24 * 3600
+# The same for all, so that a worker with little patience never takes a healthy one for dead.
+_BEAT_SECONDS = 0.5
 
 
 class Worker:
@@ -36,7 +38,6 @@ class Worker:
         self._address = address
         self._notify = notify
         self._patience = patience
-        self._beat = min(patience / 6, 5.0)
         self._work = Work(address, researcher, notify)
         self._stop = asyncio.Event()
         self._job: Job | None = None
@@ -62,8 +63,8 @@ class Worker:
                 app.run_worker_async(
                     queues=[jobs.QUEUE],
                     install_signal_handlers=False,
-                    fetch_job_polling_interval=self._beat,
-                    update_heartbeat_interval=self._beat,
+                    fetch_job_polling_interval=_BEAT_SECONDS,
+                    update_heartbeat_interval=_BEAT_SECONDS,
                     stalled_worker_timeout=_FORGET_SECONDS,
                 )
             )
@@ -105,7 +106,7 @@ class Worker:
             if until_empty and not self._job and await asyncio.to_thread(self._is_empty):
                 return
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._stop.wait(), self._beat)
+                await asyncio.wait_for(self._stop.wait(), _BEAT_SECONDS)
 
     def _rescue(self, job: Job) -> None:
         with connect(self._address) as connection:

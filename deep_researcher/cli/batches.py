@@ -53,7 +53,7 @@ def batch(file: Path, out: str | None, no_wait: bool, as_json: bool, **flags: An
 
                 run_queued(settings.queue, researcher, results, notify, wait=not no_wait)
             else:
-                run_here(researcher, results)
+                run_here(researcher, results, notify)
         except KeyboardInterrupt as interrupt:
             queued = ["The workers go on."] if settings.queue else []
             interrupt.__notes__ = [*queued, "Give the same command again for the rest."]
@@ -72,7 +72,7 @@ def batch(file: Path, out: str | None, no_wait: bool, as_json: bool, **flags: An
 @options.together(options.queue, options.model, options.docs, options.offline)
 @click.option(
     "--patience",
-    type=click.FloatRange(1, 86400),
+    type=click.FloatRange(3, 86400),
     default=30.0,
     metavar="SECONDS",
     help="Take over from a worker that is silent for this long [30].",
@@ -82,7 +82,7 @@ def batch(file: Path, out: str | None, no_wait: bool, as_json: bool, **flags: An
 def worker(patience: float, until_empty: bool, **flags: Any) -> None:
     """Take jobs from a queue, one at a time, with this machine's model.
 
-    With --docs, jobs can read only what it names.
+    With --docs, jobs can read only what it names, and search only the engines in its own `web`.
     """
     from deep_researcher import Researcher
     from deep_researcher.runs.storage import require_queue_extra

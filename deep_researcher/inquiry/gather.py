@@ -9,19 +9,11 @@ from deep_researcher.inquiry import routing
 from deep_researcher.inquiry.findings import Findings
 from deep_researcher.inquiry.grading import GUESS
 from deep_researcher.inquiry.judge import memo
-from deep_researcher.inquiry.queries import query_for, rewritten, shortened, signature
+from deep_researcher.inquiry.queries import rewritten, signature
 from deep_researcher.inquiry.screening import screened
 from deep_researcher.protocols import Source
-from deep_researcher.state import Kept, Query, Question, SearchResult, SummaryState
+from deep_researcher.state import Query, SearchResult, SummaryState
 from deep_researcher.workbench import Workbench
-
-
-def look_up(question: str, bench: Workbench, *, query: str | None = None) -> list[Kept]:
-    """One question outside the loop. The passages are archived, and come best first."""
-    gathering = Gathering(SummaryState(question, questions=[Question(question)]), bench)
-    gathering.run([Query(shortened(query) if query else query_for(question), "", question)])
-    gathering.raise_if_all_failed()
-    return gathering.findings.ranked()
 
 
 def searches_left(results: Sequence[SearchResult], bench: Workbench) -> bool:

@@ -12,7 +12,7 @@ from deep_researcher.index.discovery import Finder
 from deep_researcher.readers import SUFFIXES
 from deep_researcher.report.readback import is_our_report, read_claims
 from deep_researcher.researcher.locations import Locations
-from deep_researcher.runs.catalog import RunInfo
+from deep_researcher.runs.info import RunInfo
 from deep_researcher.settings import Settings
 
 _URL = re.compile("https?://", re.I)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from deep_researcher.protocols import Progress, silent
-from deep_researcher.runs.catalog import RunInfo
+from deep_researcher.runs.info import RunInfo
 from deep_researcher.runs.storage import Storage, open_storage
 from deep_researcher.settings import Settings
 

@@ -24,7 +24,7 @@ from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.researcher.stored_settings import restored
 from deep_researcher.researcher.wishes import preferences_for
-from deep_researcher.runs.catalog import RunInfo
+from deep_researcher.runs.info import RunInfo
 from deep_researcher.runs.storage import open_storage
 from deep_researcher.settings import Settings
 from deep_researcher.text.words import one_line

@@ -20,7 +20,7 @@ from deep_researcher.researcher.stored import StoredRun
 from deep_researcher.researcher.stored_settings import restored, to_store
 from deep_researcher.researcher.tracing import check_tracing
 from deep_researcher.researcher.wishes import preferences_for, topic_in, with_length
-from deep_researcher.runs.catalog import RunInfo, check_run_id, new_run_id
+from deep_researcher.runs.info import RunInfo, check_run_id, new_run_id
 from deep_researcher.runs.storage import Storage
 from deep_researcher.settings import Settings
 from deep_researcher.state import SummaryState
@@ -89,7 +89,7 @@ class Job:
             settings = self._inherited(old).replace(**changes)
             if changes["model"]:
                 self._parts.refuse_other_model()
-            anew = settings.model != old.settings.get("model")
+            anew = settings.model not in (None, old.settings.get("model"))
             branch = fork_at(states, step, query, settings, anew=anew)
             done = branch.state.research_loop_count
             if changes["loops"] is not None and settings.loops < done + bool(query):

@@ -16,7 +16,7 @@ from deep_researcher.graph.review import Stage, waiting_for
 from deep_researcher.report.files import shortened
 from deep_researcher.report.record import Pause, Report
 from deep_researcher.report.steps import Step, changes_between, usage_between
-from deep_researcher.runs.catalog import RunInfo
+from deep_researcher.runs.info import RunInfo
 from deep_researcher.runs.storage import RunStore
 from deep_researcher.state import Status, SummaryState
 

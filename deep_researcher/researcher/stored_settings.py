@@ -46,5 +46,11 @@ def restored(stored: dict[str, Any], current: Settings) -> Settings:
     return current.model_copy(update=unset).replace(**values)
 
 
+def outdated(stored: dict[str, Any], current: Settings) -> list[str]:
+    """The machine's settings that have changed, and that resuming would put back."""
+    names = stored.keys() - {*_SHARED, *_MAY_CHANGE, "model"}
+    return sorted(n for n, value in to_store(current).items() if n in names and stored[n] != value)
+
+
 def _without_login(address: str) -> str:
     return re.sub(r"^(\w+://)?.*@", r"\1", address)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from deep_researcher.errors import UsageError, missing_extra
 from deep_researcher.protocols import Archive, Notify, silent
-from deep_researcher.runs.catalog import Catalog, RunInfo
+from deep_researcher.runs.catalog import Catalog
+from deep_researcher.runs.info import RunInfo
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver

@@ -45,11 +45,6 @@ def check_draft(
     return checker.check_all(items)
 
 
-def draft_sentences(markdown: str) -> list[str]:
-    """The statements of a draft, without their markup."""
-    return [sentence for paragraph in draft_paragraphs(markdown) for sentence in paragraph]
-
-
 def draft_paragraphs(markdown: str) -> list[list[str]]:
     text = markdown.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     prose = _HIDDEN.sub("", "\n".join(_without_fences(_FRONT_MATTER.sub("", text))))

@@ -75,6 +75,31 @@ def test_it_goes_on_past_a_failure_and_next_time_does_only_what_is_left(batch, s
     assert "900 hives" in edited.read_text(encoding="utf-8") and not server.paths
 
 
+def test_no_edited_report_is_lost(batch, cli):
+    text = f"topic\n{TOPIC}\n"
+    first = batch(text)
+    edited = Path(column(first, "report")[0])
+    edited.write_text("My own edits")
+    assert Path(column(batch(text, "--out", "elsewhere"), "report")[0]).exists()
+    batch(text)
+    assert edited.read_text() == "My own edits"
+    cli("delete", column(first, "run")[0])
+    batch(text)
+    assert edited.with_suffix(".old-1.md").read_text() == "My own edits"
+    assert TOPIC in edited.read_text(encoding="utf-8")
+
+
+def test_a_row_that_failed_on_a_setting_takes_the_new_one(batch, server, monkeypatch):
+    text, model = f"topic\n{TOPIC}\n", ["--model", "openai:fake", "--base-url", server.url]
+    Path("mine").mkdir()
+    Path("mine/restate.j2").write_text("{{ no_such_value }}")
+    monkeypatch.setenv("DEEP_RESEARCHER_PROMPTS_DIR", "mine")
+    assert column(batch(text, *model), "status") == ["failed"]
+    monkeypatch.delenv("DEEP_RESEARCHER_PROMPTS_DIR")
+    again = batch(text, *model)
+    assert column(again, "status") == ["complete"] and "prompts_dir has changed" in again.err
+
+
 def test_each_model_is_opened_once(batch, server):
     server.models["other"] = server.models["fake"]
     rows = [

@@ -33,6 +33,7 @@ def values(data, name):
             "Topic\tWords\r\nTides, and the café’s hours\t1500\r\nTopic\tWords\r\nBees\t\r\n",
         ),
         ("a.csv", "```csv\ntopic|words|Notes\nTides, and the café’s hours|1500|Ann\nBees\n```\n"),
+        ("a.csv", 'Topics,\ntopic,words\n"Tides, and the café’s hours",1500\nBees'),
         ("a.jsonl", '{"Topic": "Tides, and the café’s hours", "words": "1500"}\n\n"Bees"\n'),
         ("a.json", json.dumps([ROWS[0], ROWS[1] | {"docs": None}], indent=2)),
     ],
@@ -45,11 +46,18 @@ def test_files_as_people_save_them(name, text, encoding):
     ("name", "text"),
     [
         ("a.txt", "# Autumn\n- Tides, ebb; flow\n\n2. #metoo\n"),
+        ("a.txt", "# Topics\n- Tides, ebb; flow\n# not this\n#metoo"),
+        ("a.txt", "Topics:\n- Tides, ebb; flow\n#metoo"),
         ("a.csv", "topic\nTides, ebb; flow\n#metoo"),
     ],
 )
 def test_a_lone_column_keeps_its_commas(name, text):
     assert values(text.encode(), name) == [{"topic": "Tides, ebb; flow"}, {"topic": "#metoo"}]
+
+
+def test_a_topic_may_look_like_a_header_or_a_quoted_cell():
+    topics = ["Topics, themes and motifs in Hamlet", '"Dutch disease" in Norway']
+    assert values("\n".join(topics).encode(), "a.txt") == [{"topic": topic} for topic in topics]
 
 
 @given(

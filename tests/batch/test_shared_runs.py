@@ -12,7 +12,7 @@ import pytest
 
 from deep_researcher import ResearchError, Settings
 from deep_researcher.researcher.stored import StoredRun
-from deep_researcher.runs.catalog import RunInfo
+from deep_researcher.runs.info import RunInfo
 from deep_researcher.runs.postgres import schema
 from deep_researcher.runs.postgres.connection import connect
 from deep_researcher.runs.storage import open_storage

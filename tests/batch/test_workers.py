@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import signal
 import threading
 from collections import Counter
@@ -157,7 +158,7 @@ def test_a_failure_comes_back_with_its_cause_and_can_be_retried(batch, crew, doc
     server.script = lambda call: (
         Status(400, "too long") if "Orvane" in call.prompt else paraphrase(call)
     )
-    worker = crew.start("--docs", docs, server=server, api_key="sk-of-the-worker")
+    worker = crew.start("--docs", docs, server=server, wikipedia_url=server.url)
     topics = [TOPIC, "Beekeepers in Tolvenna"]
     done = batch(topics, "--model", "openai:another")
     failed, complete = done.json["rows"]
@@ -171,6 +172,8 @@ def test_a_failure_comes_back_with_its_cause_and_can_be_retried(batch, crew, doc
     Path("private").mkdir()
     [outside] = batch([TOPIC], "--docs", "private").json["rows"]
     assert "private is outside the worker's --docs" in outside["cause"]
+    [searching] = batch([TOPIC], "--web", "wikipedia", "--words", 300).json["rows"]
+    assert "wikipedia is not in the worker's `web`" in searching["cause"]
     assert "Traceback" not in worker.log.read_text()
 
 
@@ -190,7 +193,8 @@ def test_a_job_cannot_send_a_workers_key_elsewhere(crew, queue, docs, server):
         worker = crew.start("--until-empty", server=server, patience=3, api_key="sk-of-the-worker")
         assert exit_code(worker) == 0
         causes = jobs.ended(connection, list(wishes))
-    assert causes == {name: f"a job cannot set {name!r}; set it on the worker" for name in wishes}
+    cure = f"set it on the worker (on {platform.node()})"
+    assert causes == {name: f"a job cannot set {name!r}; {cure}" for name in wishes}
     assert not other.paths
 
 

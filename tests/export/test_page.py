@@ -2,7 +2,8 @@ import lxml.html
 import pytest
 from playwright.sync_api import expect
 
-from deep_researcher.export.html import render_page
+from deep_researcher.export.compose import build_view
+from deep_researcher.export.html import render
 from tests.export.runs import HOSTILE, bridge, saying, wide
 
 
@@ -10,7 +11,7 @@ from tests.export.runs import HOSTILE, bridge, saying, wide
 def saved(tmp_path):
     def save(run):
         path = tmp_path / "page.html"
-        path.write_text(render_page(*run), encoding="utf-8")
+        path.write_bytes(render(build_view(*run)))
         return path.as_uri()
 
     return save
@@ -72,21 +73,6 @@ def test_the_pictures_stay_legible(page, saved, sources, loops):
 
 
 def test_text_adds_no_element_or_link():
-    root = lxml.html.fromstring(render_page(*saying(HOSTILE)))
+    root = lxml.html.fromstring(render(build_view(*saying(HOSTILE))).decode())
     assert len(root.xpath("//script")) == 1
     assert set(root.xpath("//@href")) <= {f"#{name}" for name in root.xpath("//@id")}
-
-
-@pytest.mark.parametrize(
-    ("address", "linked"),
-    [
-        ("/files?name=a:b#page=3", True),
-        ("https://example.org/", True),
-        ("javascript:alert(1)", False),
-        (" java\nscript:alert(1)//", False),
-        (None, False),
-    ],
-)
-def test_sources_link_where_the_caller_says(address, linked):
-    root = lxml.html.fromstring(render_page(*bridge(), source_link=lambda citation: address))
-    assert set(root.xpath("//a[@class='name']/@href")) == ({address} if linked else set())

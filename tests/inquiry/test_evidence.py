@@ -3,7 +3,6 @@ from dataclasses import replace
 import pytest
 
 from deep_researcher.inquiry.gaps import is_answered
-from deep_researcher.inquiry.gather import look_up
 from tests.inquiry.rig import (
     AUTHOR,
     DAM,
@@ -144,11 +143,9 @@ def test_a_copy_is_kept_once_but_a_disagreement_twice():
     assert set(published(inquire("Korrin Dam", bench), bench)) == {*DAM, *other}
 
 
-def test_look_up_serves_a_single_question():
+def test_evidence_answers_only_what_it_says():
     bench = workbench(Shelf(LIBRARY))
-    kept = look_up("When did it open?", bench, query="Korrin Dam opening")
-    assert bench.sources[0].asked == ["Korrin Dam opening"]
-    kept = look_up("When did the Korrin Dam open?", bench)
+    kept = inquire("When did the Korrin Dam open?", bench).evidence
     assert bench.archive.passage(kept[0].passage) == DAM[0]
     assert is_answered("Which river is the Korrin Dam on?", kept, bench)
     assert not is_answered("Who designed the Korrin Dam?", kept, bench)

@@ -1,5 +1,7 @@
 import re
+import shlex
 
+import click
 import pytest
 
 import deep_researcher
@@ -30,10 +32,29 @@ def test_every_command_and_public_name_is_documented():
     assert [name for name in names if f"`{name}`" not in manual] == []
 
 
-def test_the_python_examples_run(tmp_path, capsys):
+def examples(language):
+    pages = sorted(PAGES, key=lambda page: page.name != "python.md")
+    text = "".join(page.read_text(encoding="utf-8") for page in pages)
+    return re.findall(rf"```{language}\n(.*?)```", text, re.S)
+
+
+def test_the_python_examples_run(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("DEEP_RESEARCHER_MODEL", "none")
     write_corpus(tmp_path / "papers")
-    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
-    for example in re.findall(r"```python\n(.*?)```", page, re.S):
+    for example in examples("python"):
         exec(example, {"__name__": "example"})
     printed = capsys.readouterr().out
-    assert "1928" in printed and printed.endswith("complete\n")
+    assert "1928" in printed and "complete\n" in printed
+    assert "@" in (tmp_path / "sources.bib").read_text(encoding="utf-8")
+
+
+def test_the_shell_examples_use_real_commands_and_flags():
+    lines = re.findall(r"(?m)^\S*deep-researcher (.*)", "".join(examples("sh")))
+    for line in lines:
+        command, arguments = commands, shlex.split(line, comments=True)
+        while arguments and arguments[0] in getattr(command, "commands", ()):
+            command = command.commands[arguments.pop(0)]
+        assert command is not commands, line
+        _, unused, _ = command.make_parser(click.Context(command)).parse_args(arguments)
+        assert not unused, line
+    assert len(lines) > 20

@@ -7,7 +7,7 @@ from deep_researcher.errors import ResearchError, UsageError
 from deep_researcher.evidence import REPORT_MARK
 from deep_researcher.mcp.confined import ConfinedResearcher
 from deep_researcher.mcp.fence import Fence
-from deep_researcher.runs.catalog import RunInfo
+from deep_researcher.runs.info import RunInfo
 from tests.programs import corpus
 
 

@@ -15,7 +15,7 @@ from deep_researcher import Settings
 from deep_researcher.evidence import Found, Hit
 from deep_researcher.readers import Limits, read_bytes
 from deep_researcher.readers.passages import split_passages
-from deep_researcher.runs.catalog import FORMAT
+from deep_researcher.runs.info import FORMAT
 from tests.runs.rig import FILES, TOPIC, Quick, paraphrase
 from tests.servers import ModelServer
 

@@ -8,7 +8,8 @@ import pytest
 from deep_researcher import Settings
 from deep_researcher.errors import UsageError
 from deep_researcher.memory import Memory
-from deep_researcher.runs.catalog import Catalog, RunInfo
+from deep_researcher.runs.catalog import Catalog
+from deep_researcher.runs.info import RunInfo
 from tests.runs.rig import NODES, TOPIC, Quick, nodes, prose, researcher, stored_bytes
 
 pytestmark = pytest.mark.usefixtures("docs")

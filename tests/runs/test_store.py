@@ -14,7 +14,8 @@ from deep_researcher.errors import StoreError
 from deep_researcher.memory.threads import Thread, Turn
 from deep_researcher.researcher.stored import StoredRun
 from deep_researcher.runs import codec, pieces
-from deep_researcher.runs.catalog import Catalog, RunInfo
+from deep_researcher.runs.catalog import Catalog
+from deep_researcher.runs.info import RunInfo
 from deep_researcher.runs.storage import open_storage
 from deep_researcher.state import Kept, SearchResult, SummaryState
 from tests.runs.make_sample import RUN, install

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from deep_researcher.evidence import Passage
 from deep_researcher.verify.checker import Checker
-from deep_researcher.verify.draft import check_draft, draft_sentences
+from deep_researcher.verify.draft import check_draft, draft_paragraphs
 from tests.verify.cases import CANAL
 from tests.verify.fakes import FixedEntailer
 
@@ -60,6 +60,10 @@ The canal cost \\$3 million.
 [^1]: A footnote with a sentence
     that runs on.
 """
+
+
+def draft_sentences(markdown):
+    return [sentence for paragraph in draft_paragraphs(markdown) for sentence in paragraph]
 
 
 @pytest.mark.parametrize("text", [DRAFT, "\ufeff" + DRAFT.replace("\n", "\r\n")])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from typing import Any
 
 import httpx
@@ -21,11 +20,10 @@ from deep_researcher.models.chat.ollama_catalog import (
 )
 from deep_researcher.models.chat.spec import Spec, shown
 from deep_researcher.protocols import ChatReply, ChatRequest, Notify
-from deep_researcher.settings import Settings
+from deep_researcher.settings import Settings, ollama_slots
 
 # gpt-oss cannot stop thinking, and its thoughts count against the cap.
 _THINKING_ALLOWANCE = 512
-_MOST_SLOTS = 16
 
 
 def open_backend(spec: Spec, settings: Settings, notify: Notify) -> OllamaBackend:
@@ -40,18 +38,12 @@ def open_backend(spec: Spec, settings: Settings, notify: Notify) -> OllamaBacken
     return OllamaBackend(catalog.url, model, settings)
 
 
-def _parallel_requests() -> int:
-    """Ollama's API does not tell, so its own variable is read. To Ollama, 0 is the default."""
-    value = os.environ.get("OLLAMA_NUM_PARALLEL", "").strip(" \"'")
-    return min(max(int(value), 1), _MOST_SLOTS) if value.isdecimal() else 1
-
-
 class OllamaBackend:
     def __init__(self, url: str, model: OllamaModel, settings: Settings) -> None:
         from langchain_ollama import ChatOllama
 
         self.name = f"ollama:{model.name}"
-        self.slots = settings.slots or _parallel_requests()
+        self.slots = settings.slots or ollama_slots()
         self.calls_tools = model.calls_tools
         self._always_thinks = bool(model.thinks) and "gpt-oss" in model.name
         self._allowance = _THINKING_ALLOWANCE if self._always_thinks else 0

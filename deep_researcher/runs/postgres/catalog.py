@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from deep_researcher.errors import StoreError, UsageError
 from deep_researcher.protocols import Notify, Progress
 from deep_researcher.report.files import default_name
-from deep_researcher.runs.catalog import RunInfo, check_run_id, described, info_from, resolve
+from deep_researcher.runs.info import RunInfo, check_run_id, described, info_from, resolve
 from deep_researcher.runs.postgres import claims, schema
 from deep_researcher.runs.postgres.connection import connect, translated
 

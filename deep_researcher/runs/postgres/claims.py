@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import psycopg
 
-from deep_researcher.runs.catalog import claimed_elsewhere
+from deep_researcher.runs.info import claimed_elsewhere
 from deep_researcher.runs.postgres.connection import Connection
 
 HELD = """
