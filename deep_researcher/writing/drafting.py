@@ -22,6 +22,8 @@ from deep_researcher.writing.wording import slip
 
 _RECOGNISABLE = 0.4
 """A failed sentence with less of its wording in the evidence than this was simply made up."""
+_SURE = 0.95
+"""One sentence restated scores more than this. Most that pass with less have changed its sense."""
 
 
 @dataclass
@@ -131,7 +133,9 @@ class Drafter:
         quotes = list(dict.fromkeys(link.citation for fact in facts for link in fact.chain))
         verdict = self.checker.check_quotes(text, quotes, facts[0].passage.context)
         source = " ".join(plain(citation.quote) for citation in verdict.citations)
-        if verdict.verdict == "supported" and (reason := slip(text, source)):
+        if verdict.verdict == "supported" and (
+            reason := slip(text, source) or self._doubt(verdict)
+        ):
             verdict = replace(verdict, verdict="unsupported", reason=reason)
         self.journal.note(
             "sentence",
@@ -141,6 +145,13 @@ class Drafter:
             reason=verdict.reason or verdict.verdict,
         )
         return verdict
+
+    def _doubt(self, verdict: Verdict) -> str:
+        """A strong model's paragraphs stray further from the wording, and so score lower."""
+        if self.whole_paragraphs or verdict.score >= _SURE:
+            return ""
+        known = all(map(self.checker.knows, [verdict.text, *(c.quote for c in verdict.citations)]))
+        return "it passes the check only narrowly" if known else ""
 
 
 def writes_paragraphs(settings: Settings) -> bool:

@@ -19,8 +19,9 @@ def term_of(passage: Passage) -> str:
 
 
 def section_of(passage: Passage) -> str:
-    """Its heading, without an entry's term."""
-    return (term_of(passage) and passage.heading.rpartition(": ")[0]) or passage.heading
+    """Its heading, without an entry's term or a table's column names."""
+    heading = (term_of(passage) and passage.heading.rpartition(": ")[0]) or passage.heading
+    return re.sub(r" \([^()]* \| [^()]*\)$", "", heading)
 
 
 def with_term(term: str, opening: str) -> str:

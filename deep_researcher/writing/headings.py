@@ -28,6 +28,10 @@ _NOT_A_PHRASE = re.compile(
 _MONTH = re.compile(
     "January|February|March|April|May|June|July|August|September|October|November|December"
 )
+# A small model may answer the prompt's question with a sentence, which then runs out of tokens.
+_THEME = re.compile(
+    r'\s*The common theme [\w ]*?is (?:the )?"?(\w[^".]*?)(?= and (?:its|their)\b| [io]n |[".])'
+)
 _EXCERPT_WORDS = 70
 
 
@@ -45,7 +49,9 @@ def name_sections(
         prompts = [Prompt("heading", {"text": _excerpt(s)}, 20, stop=["\n"]) for s in sections]
         with suppress(OutOfTime):
             for reply in assistant.write(prompts):
-                proposed.append("" if reply.cut_off else _tidied(reply.text))
+                theme = _THEME.match(reply.text)
+                whole = "" if reply.cut_off else reply.text
+                proposed.append(_tidied(theme[1][0].upper() + theme[1][1:] if theme else whole))
     proposed += [""] * (len(sections) - len(proposed))
     headings: list[str] = []
     for section, text, own, inherited in zip(

@@ -1,5 +1,7 @@
 """What becomes of a model's draft, with the real checker."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -168,3 +170,11 @@ def test_an_entry_with_no_usable_opening_keeps_its_other_sentences():
         "a.html", "", "Sets the delay. A gate stays open for 5 minutes.", "", "gate_delay"
     )
     assert [fact.index for fact in facts_of(entry)] == [1]
+
+
+@pytest.mark.parametrize(("whole", "kind"), [(False, "quote"), (True, "written")])
+def test_a_narrow_pass_is_not_enough_for_one_sentence(write, checker, monkeypatch, whole, kind):
+    real = checker.check_quotes
+    monkeypatch.setattr(checker, "check_quotes", lambda *a: replace(real(*a), score=0.9))
+    passage = Passage("canal.md", "line 1", OPENED, "The canal")
+    assert [kind for kind, _ in write(GOOD, passage=passage, whole=whole)] == [kind]

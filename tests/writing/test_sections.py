@@ -5,6 +5,7 @@ from deep_researcher.journal import Journal
 from deep_researcher.prompting.assistant import Assistant
 from deep_researcher.prompting.templates import Templates
 from deep_researcher.state import Paragraph
+from deep_researcher.writing.entries import section_of
 from deep_researcher.writing.facts import facts_of
 from deep_researcher.writing.headings import name_sections
 from deep_researcher.writing.wording import slip
@@ -17,6 +18,7 @@ TEXT = "A flood near Ostby destroyed two locks. After the flood, the canal lost 
     ("reply", "heading"),
     [
         ('## "Trade Loss Near Ostby"', "Trade loss near Ostby"),
+        ("The common theme of these is the loss of trade and its", "Loss of trade"),
         ("The flood of 1066", "Flood and Ostby"),
         ("The canal was never flooded.", "Flood and Ostby"),
         ("Martian sabotage", "Flood and Ostby"),
@@ -114,3 +116,8 @@ def test_a_heading_names_what_its_section_alone_is_about():
 
     assert headings([section]) == ["Ostby: Trade and tolls"]
     assert headings([section, section]) == ["Trade and tolls", "The locks"]
+
+
+@pytest.mark.parametrize("heading", ["Gates", "Gates: gate_delay (integer)", "Gates (Name | Size)"])
+def test_a_sources_heading_comes_without_its_term_or_columns(heading):
+    assert section_of(Passage("a", "", "Sets the delay of a gate.", "Locks", heading)) == "Gates"
