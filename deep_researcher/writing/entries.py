@@ -1,4 +1,4 @@
-"""A manual's entry names its term in the heading alone, and then starts with a verb."""
+"""Text that needs its heading: a manual's entry starts with a verb, and a row has bare cells."""
 
 import re
 
@@ -10,6 +10,7 @@ _VERB_FIRST = re.compile(
     r"(?!(?:Sometimes|Perhaps|Besides|Whereas|Thus|Nowadays|Plus|Was|Does)\b|\w+(?:ss|wards)\b)"
     r"[A-Z][a-z]{2,}s (?:or [a-z]+s )?(?:an?|the|whether|how|true|false)\b"
 )
+_COLUMNS = re.compile(r"(?:^| )\((.* \| .*)\)$")
 
 
 def term_of(passage: Passage) -> str:
@@ -21,8 +22,23 @@ def term_of(passage: Passage) -> str:
 def section_of(passage: Passage) -> str:
     """Its heading, without an entry's term or a table's column names."""
     heading = (term_of(passage) and passage.heading.rpartition(": ")[0]) or passage.heading
-    return re.sub(r" \([^()]* \| [^()]*\)$", "", heading)
+    return _COLUMNS.sub("", heading)
 
 
 def with_term(term: str, opening: str) -> str:
     return f"{term} {opening[0].lower()}{opening[1:]}"
+
+
+def with_columns(row: str, passage: Passage) -> str:
+    """A Markdown row as "Column: cell; …", or "" if it is none or its cells do not line up."""
+    columns = _COLUMNS.search(passage.heading)
+    header = columns[1] if columns else passage.heading
+    if passage.kind != "row" or " | " not in header:
+        return ""
+    names, cells = (
+        [cell.strip() for cell in text.strip(" |").split("|")] for text in (header, row)
+    )
+    if len(names) != len(cells):
+        return ""
+    named = (f"{n}: {cell}" if n else cell for n, cell in zip(names, cells, strict=True) if cell)
+    return "; ".join(cell.rstrip(".") for cell in named) + "."

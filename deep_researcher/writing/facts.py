@@ -8,7 +8,7 @@ from deep_researcher.evidence import Citation, Passage, Sentence
 from deep_researcher.text.markup import plain
 from deep_researcher.text.sentences import is_finished, split_sentences
 from deep_researcher.text.words import stem, stems, word_count
-from deep_researcher.writing.entries import term_of, with_term
+from deep_researcher.writing.entries import term_of, with_columns, with_term
 from deep_researcher.writing.references import definite_noun, leans_back
 
 _SHORTEST, _LONGEST = 4, 90
@@ -53,7 +53,9 @@ class Fact:
 
     @property
     def definition(self) -> Sentence | None:
-        """An entry's opening, with the subject that it lacks."""
+        """An entry's opening, with the subject that it lacks, or a row with its column names."""
+        if row := with_columns(self.text, self.passage):
+            return Sentence(row, "written", [self.citation])
         if self.index or not (term := term_of(self.passage)):
             return None
         return Sentence(with_term(term, self.text), "written", [self.citation])

@@ -16,7 +16,9 @@ _RESERVED = re.compile(
     r"(?i)(?:summary|contents|open questions|about this report|sources?|references?)\b|"
     r"(?:introduction|overview|conclusions?|background|description|notes?|general|abstract)$"
 )
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][\w-]+(?: (?:of |[A-Z]\. )?[A-Z][\w-]+){0,3}|`[^`]{2,30}`")
+_NAME = re.compile(
+    r"(?<=[a-z,] )[A-Z][\w-]+(?: (?:of |[A-Z]\. )?[A-Z][\w-]+){0,3}|`[\w-][^`]{1,29}`"
+)
 # With no parser, a noun is known by the small words on either side of it.
 _NOUN = re.compile(
     r"\b(?:[Tt]he|[Aa]n?|of|in|for|its|their) ((?:[a-z-]{3,} )?[a-z-]{4,}(?<!ed)(?<!ly)(?<!est))"

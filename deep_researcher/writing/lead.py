@@ -23,7 +23,9 @@ def lead_brief(
     if not pool.facts:
         return None
     if not questions:
-        return Brief(_padded([], next(iter(pool.facts.values())), words))
+        best_few = list(pool.facts.values())[:_CANDIDATE_PASSAGES]
+        opening = min(best_few, key=lambda facts: facts[0].passage.kind == "row")
+        return Brief(_padded([], opening, words))
     answers: list[Fact] = []
     for question in questions:
         best = _best_fact(pool, question, reranker)

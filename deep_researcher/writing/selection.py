@@ -47,6 +47,7 @@ class Selector:
             closeness = pool.closeness(pool.kept[key].question or focus, facts)
             for fact, close in zip(facts, closeness, strict=True):
                 self._worth[fact.id] = 0.25 * self._worth[fact.id] + close
+        self._focused = bool(focus)
         self._strays = set() if focus else _strays(pool)
         self._stale = {fact.id for fact in self._facts if self._is_stale(fact, self._taken)}
 
@@ -114,6 +115,8 @@ class Selector:
         # Without its passage's opening, a paragraph starts in the middle of something.
         substance -= 0.2 * (facts[0].index > 0)
         substance -= 0.4 * (facts[0].passage.id in self._strays)
+        # Rows are all names and figures, but where there is prose it makes the better report.
+        substance -= 0.7 * (facts[0].passage.kind == "row" and not self._focused)
         return 0.6 * relevance + substance - 0.3 * overlap - 0.15 * share
 
     def _mean_worth(self, facts: Sequence[Fact]) -> float:
@@ -144,6 +147,8 @@ def _strays(pool: Pool) -> set[str]:
 def _set_apart(one: Fact, other: Fact) -> bool:
     """Under different headings, two sentences may share a manual's jargon and little else."""
     first, second = one.passage, other.passage
+    if first.kind != second.kind:
+        return True
     if first.heading == second.heading:
         return False
     return first.source == second.source or stems(first.context).isdisjoint(stems(second.context))

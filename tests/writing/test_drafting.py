@@ -178,3 +178,10 @@ def test_a_narrow_pass_is_not_enough_for_one_sentence(write, checker, monkeypatc
     monkeypatch.setattr(checker, "check_quotes", lambda *a: replace(real(*a), score=0.9))
     passage = Passage("canal.md", "line 1", OPENED, "The canal")
     assert [kind for kind, _ in write(GOOD, passage=passage, whole=whole)] == [kind]
+
+
+def test_a_markdown_row_gets_its_column_names_and_no_model(write, checker):
+    row = Passage("a.md", "", "| Ostby | 4 metres |", "Canal", "Locks (Lock | Depth)", kind="row")
+    [(kind, text)] = write("Ostby is 4 metres long.", passage=row, whole=False)
+    assert (kind, text, write.model.requests) == ("written", "Lock: Ostby; Depth: 4 metres.", [])
+    assert checker.check(text, [row]).verdict == "supported"
