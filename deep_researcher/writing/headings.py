@@ -105,6 +105,8 @@ def _roots(text: str) -> set[str]:
 
 def _sentence_case(heading: str, text: str) -> str:
     """Models mix title case with sentence case. The section shows which words are names."""
+    if heading.isupper() and " " in heading:
+        heading = " ".join(word if word in text else word.title() for word in heading.split(" "))
     first, *rest = heading.split(" ")
     named = {*re.findall(r"[A-Z][\w-]+", text)} - {w.title() for w in re.findall(r"\b[a-z]+", text)}
     named |= {*" ".join(_NAME.findall(text)).split()}

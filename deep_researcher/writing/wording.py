@@ -39,6 +39,8 @@ def slip(draft: str, source: str) -> str:
         return f'it drops "{setting[0].rstrip(",")}"'
     if "except" in theirs and not own.keys() & _EXCEPTIONS and _EXCEPT.search(source):
         return "it drops an exception"
+    if re.search(r"\bonly (?:if|when)\b", source) and not own.keys() & {"only", "unless"}:
+        return 'it drops "only"'
     if draft.endswith("?"):
         return "it is a question"
     rules = (_guessed_pronoun, _widened_subject, _changed_identifier)
@@ -85,4 +87,4 @@ def _echo(word: str) -> str:
     """The word as a part of itself: "a conflict in the border conflict"."""
     if word in STOP_WORDS or not word.isalpha():
         return "(?!)"
-    return rf"\b{word} (?:in|of) (?:the )?(?:\S+ )?{word}\b"
+    return rf"\b{word} (?:in|of|or|and) (?:the )?(?:\S+ )?{word}\b"

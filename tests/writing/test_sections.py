@@ -19,6 +19,7 @@ TEXT = "A flood near Ostby destroyed two locks. After the flood, the canal lost 
     [
         ('## "Trade Loss Near Ostby"', "Trade loss near Ostby"),
         ("The common theme of these is the loss of trade and its", "Loss of trade"),
+        ("TRADE LOSS NEAR OSTBY", "Trade loss near Ostby"),
         ("The flood of 1066", "Flood and Ostby"),
         ("The canal was never flooded.", "Flood and Ostby"),
         ("Martian sabotage", "Flood and Ostby"),
@@ -87,6 +88,8 @@ def test_a_pronoun_keeps_its_meaning(draft, fault):
         ("The Ostby Canal is closed in winter.", "Ostby is closed in winter.", ""),
         ("If so, the gate is shut at night.", "If so, the gate shuts at night.", ""),
         ("An except clause is a handler of errors.", "A handler catches errors.", ""),
+        ("The gate opens only if it rains.", "The gate opens if it rains.", "only"),
+        ("An unusual boat, or a raft, passes.", "Unusual or unusual boats pass.", "twice"),
         ("If true, the gate is shut at night.", "The gate is shut at night.", "If true"),
         ("The gate is shut (except in floods).", "The gate is shut.", "exception"),
         ("The gate is shut (except in floods).", "The gate is shut unless it floods.", ""),
