@@ -8,7 +8,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -72,7 +71,7 @@ class Assistant:
 
         pool = ThreadPoolExecutor(self.slots, thread_name_prefix="model")
         try:
-            yield partial(pool.submit, send)
+            yield lambda prompt: pool.submit(send, prompt)
         finally:
             # Not waiting lets Ctrl-C through; closing the model then ends the calls in flight.
             pool.shutdown(wait=False, cancel_futures=True)
