@@ -21,6 +21,7 @@ from deep_researcher.verify.lines import (
     quote_lines,
     terms,
 )
+from deep_researcher.verify.names import without_abbreviations
 
 _NEUTRAL_RULES = (rules.wrong_figure, rules.wrong_name)
 _RULES = (
@@ -28,6 +29,8 @@ _RULES = (
     rules.wrong_bound,
     qualifiers.dropped_change,
     qualifiers.dropped_qualifier,
+    qualifiers.dropped_exception,
+    qualifiers.dropped_attempt,
     qualifiers.widened_superlative,
     rules.flipped_negation,
     links.invented_link,
@@ -92,10 +95,11 @@ class Checker:
 
     def _open(self, text: str, lines: list[Line]) -> _Case:
         """Settles what needs no model."""
-        claim = plain(text)
+        whole = plain(text)
+        claim = without_abbreviations(whole)
         search = Search(claim, lines)
         case = _Case(text, claim, search, search.fewest())
-        if same := next((line for line in lines if _bare(line.text) == _bare(claim) != ""), None):
+        if same := next((line for line in lines if _bare(line.text) == _bare(whole) != ""), None):
             case.verdict = Verdict(text, "supported", 1.0, [same.citation])
         elif not case.lines:
             case.verdict = Verdict(text, "unsupported", 0.0, reason="no source speaks of this")

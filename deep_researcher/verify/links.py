@@ -20,7 +20,8 @@ _EFFECT_FOLLOWS = (
 _CAUSAL = re.compile(rf"\b(?:({_CAUSE_FOLLOWS})|{_EFFECT_FOLLOWS})\b", re.I)
 _HINTS_AT_CAUSE = re.compile(
     r"\b(?:caus\w+|reasons?|result\w*|effects?|affect\w*|impact\w*|consequen\w+|respon[sd]\w+|"
-    r"since|so|as (?:the|it|they|a)|through|by \w+ing|if|when|whenever|after|following|"
+    r"since|so|(?<!such )(?<!own )(?<!well )as (?:the|it|they|a)|through|"
+    r"by \w+ing|if|when|whenever|after|following|"
     r"mak(?:es?|ing)|made|forc(?:ed|es|ing)|creat\w+|produc(?:e[sd]?|ing)|induc\w+|dr[io]v\w+|allow\w*|"
     r"enabl\w+|bring\w*|brought|mean[st]|attribut\w+|blam\w+|retaliat\w+|in order|why|trigger\w*|"
     r"(?:promot|increas|reduc|rais|lower|prevent|generat|provok|spurr?|kill|lead)(?:e?s|ed|ing)|led|"
@@ -105,12 +106,19 @@ def _links(text: str, pattern: re.Pattern[str]) -> Iterator[_Link]:
 
 def _backs(line: Line, link: _Link, *cues: re.Pattern[str]) -> bool:
     """Whether the line has such a link and speaks of both sides, or points back at one."""
-    if not any(cue.search(line.text) for cue in cues):
+    marks = [mark for cue in cues for mark in cue.finditer(line.text)]
+    if not any(_bears_on(mark, link) for mark in marks):
         return False
     known = _known(line)
     if line.previous and (points_back(line.text) or _opens_with(line, cues)):
         known |= line.previous.terms
     return all(side & known for side in (link.cause, link.effect) if side)
+
+
+def _bears_on(mark: re.Match[str], link: _Link) -> bool:
+    """A word of cause in a part of the sentence that the claim left out backs nothing."""
+    rest = terms(mark.string[mark.end() :])
+    return not rest or bool(rest & (link.cause | link.effect))
 
 
 def _opens_with(line: Line, cues: Sequence[re.Pattern[str]]) -> bool:

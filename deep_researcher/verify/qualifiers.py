@@ -21,7 +21,19 @@ _QUALIFIERS = {
     ),
     r"(?:one of|among) the(?= (?:\w+['’]s )?(?:most|\w+est|first|few))": r"one|among|an?",
     r"(?:second|third|fourth|fifth)(?=[ -](?:most|\w+est))": r"second|third|fourth|fifth|\d\w\w",
+    r"only(?= (?:if|when)\b)": r"only|unless|must|require\w*|need\w*",
 }
+_EXCEPTION = re.compile(r"[ (]except (?!clause|block|statement)(?=[a-z])([^,;.)]*)")
+_EXCEPTED = re.compile(r"\b(?:except|excluding|unless|apart from|other than|all but|most\w*)\b")
+_ATTEMPT = re.compile(
+    r"\b(?:s(?:ought|eeks?)|tr(?:ied|ies|ying)|(?:attempt|intend|threaten)(?:ed|s|ing)|"
+    r"plan(?:ned|s)|(?:hop|promis|propos)(?:ed|es|ing)) to\b"
+)
+_ATTEMPTED = re.compile(
+    r"\b(?:s(?:ought|eek\w*)|tr(?:ied|ies|y\w*)|would|will|"
+    r"(?:attempt|inten[dt]|threat|plan|hop|promis|propos|aim|want|effort|pledg|vow|goal)\w*)\b",
+    re.I,
+)
 
 
 def dropped_qualifier(claim: str, lines: Sequence[Line]) -> str:
@@ -35,6 +47,30 @@ def dropped_qualifier(claim: str, lines: Sequence[Line]) -> str:
                 scope = terms(" ".join([w for w in after if w.lower() not in STOP_WORDS][:2]))
                 if scope and scope <= own and not scope <= terms(line.text[: found.start()]):
                     return f'it drops the source\'s "{found[0]}"'
+    return ""
+
+
+def dropped_exception(claim: str, lines: Sequence[Line]) -> str:
+    own = terms(claim)
+    for line in () if _EXCEPTED.search(claim) else lines:
+        for found in _EXCEPTION.finditer(line.text):
+            rule = terms(re.split(r"[;:]|, ", line.text[: found.start()].rstrip(", "))[-1])
+            excepted = terms(found[1]) - terms(line.text[: found.start()])
+            if len(rule & own) > len(rule) / 2 and not excepted & own:
+                return f'it drops the source\'s exception "except {found[1]}"'
+    return ""
+
+
+def dropped_attempt(claim: str, lines: Sequence[Line]) -> str:
+    """What was tried, planned or threatened, given as done."""
+    own = terms(claim)
+    for line in () if _ATTEMPTED.search(claim) else lines:
+        for found in _ATTEMPT.finditer(line.text):
+            aim = terms(" ".join(re.split(r"[,;(]", line.text[found.end() :])[0].split()[:7]))
+            aim -= terms(line.text[: found.start()])
+            done = any(aim & own <= other.terms for other in lines if other is not line)
+            if len(aim & own) > len(aim) / 2 and not done:
+                return f'it drops the source\'s "{found[0]}"'
     return ""
 
 

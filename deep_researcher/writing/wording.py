@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter
+from itertools import product
 
 from deep_researcher.text.words import STOP_WORDS, covered, stem, stems, words
 
 _NOUN_OPENING = re.compile(r"The \w+(?:tion|sion|ment|ing) of\b")
-_EXCEPT = re.compile(r"[ (]except (?!clause|block|statement)[a-z]")
-_EXCEPTIONS = {"except", "exception", "excluding", "unless", "but", "only", "apart", "other"}
 _PRONOUNS = ("it", "he", "she", "they")
 _PERFECT = re.compile(r"(?<!to )\b(?:has|have) (?:been|\w+ed)\b")
 _VERBS = "is|are|was|were|has|have|had|can|may|must|will|would|could|led|leads|causes|means"
@@ -37,13 +36,9 @@ def slip(draft: str, source: str) -> str:
     setting = _SETTING.match(source)
     if setting and stems(setting[1]) and covered(setting[1], draft) < 0.25:
         return f'it drops "{setting[0].rstrip(",")}"'
-    if "except" in theirs and not own.keys() & _EXCEPTIONS and _EXCEPT.search(source):
-        return "it drops an exception"
-    if re.search(r"\bonly (?:if|when)\b", source) and not own.keys() & {"only", "unless"}:
-        return 'it drops "only"'
     if draft.endswith("?"):
         return "it is a question"
-    rules = (_guessed_pronoun, _widened_subject, _changed_identifier)
+    rules = (_guessed_pronoun, _widened_subject, _changed_identifier, _garbled_word)
     return next(filter(None, (rule(draft, source) for rule in rules)), "")
 
 
@@ -57,6 +52,15 @@ def _changed_identifier(draft: str, source: str) -> str:
         added = spelt_out and spelt_out in draft.lower() and spelt_out not in source.lower()
         if recased or clipped or added:
             return f'it changes "{name}"'
+    return ""
+
+
+def _garbled_word(draft: str, source: str) -> str:
+    """A rare word is several tokens long, and the model can lose its way among them."""
+    own, theirs = set(words(draft)), set(words(source))
+    for word, meant in product(sorted(own - theirs), sorted(theirs - own)):
+        if min(len(word), len(meant)) > 11 and (word[:6], word[-5:]) == (meant[:6], meant[-5:]):
+            return f'it changes "{meant}"' if abs(len(word) - len(meant)) > 1 else ""
     return ""
 
 

@@ -55,6 +55,10 @@ def test_figures_are_read_as_values_with_units(text, expected):
         ("The board met in 1990.|It closed the mill.", "The board closed the mill in 1990."),
         ("7 May 2017|The board closed the mill today.", "The board closed the mill in 2017."),
         ("The mill can grind up to 40 tonnes.", "The mill grinds as much as 40 tonnes."),
+        ("An except clause is a handler of errors.", "A clause is a handler of errors."),
+        ("The mill has two PLCs.", "The mill has a PLC."),
+        ("The mill burns liquefied natural gas.", "The mill burns LNG."),
+        ("The mill had low water pressure.", "The mill had low water pressure (WP)."),
     ],
 )
 def test_faithful_rewording_breaks_no_rule(source, claim):
@@ -66,6 +70,19 @@ def test_faithful_rewording_breaks_no_rule(source, claim):
     [
         ("The mill sold flour to Iran.", "The mill sold flour to Iraq.", "Iraq"),
         ("The mill sold flour to Austria.", "The mill sold flour to Australia.", "Australia"),
+        ("The mill burns coal and no gas.", "The mill burns coal and no gas (LNG).", "LNG"),
+        ("It was sold to a bank in Oslo.", "It was sold to ABI.", "ABI"),
+        ("The mill was sold to a bank.", "The mill was sold to a bank (HSBC).", "HSBC"),
+        (
+            "Buyers wanted fine flour, and Berg built mills such as the one at Ostby.",
+            "Buyers wanted fine flour, prompting Berg to build mills.",
+            "link",
+        ),
+        (
+            "Buyers wanted fine flour, and Berg built a mill without increasing his debt.",
+            "Buyers wanted fine flour, prompting Berg to build a mill.",
+            "link",
+        ),
         ("The mill had three wheels.", "The mill had four wheels.", "four"),
         ("Sales rose by 5 percentage points.", "Sales rose by 5%.", "unit"),
         ("The mill can grind up to 40 tonnes.", "The mill can grind 40 tonnes.", "up to"),
@@ -128,6 +145,17 @@ def test_a_change_is_not_a_range():
             "It is one of the oldest mills.",
             "It is the oldest mill.",
             "It is among the oldest mills.",
+        ),
+        ("It opens only if it rains.", "It opens if it rains.", "It opens only when it rains."),
+        (
+            "The gate is old, but it is shut all year (except in floods).",
+            "The gate is old, but it is shut all year.",
+            "The gate is shut all year unless it floods.",
+        ),
+        (
+            "Berg tried to buy the mill at Ostby.",
+            "Berg bought the mill at Ostby.",
+            "Berg sought to buy the mill.",
         ),
         ("It is the second-largest mill.", "It is the largest mill.", "It is a mill."),
     ],
