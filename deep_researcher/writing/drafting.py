@@ -15,9 +15,12 @@ from deep_researcher.settings import Settings
 from deep_researcher.text.markup import plain
 from deep_researcher.text.words import covered, words
 from deep_researcher.verify.checker import Checker
+from deep_researcher.writing.alignment import Alignment
 from deep_researcher.writing.cleaning import drafted_sentences
 from deep_researcher.writing.facts import Fact
+from deep_researcher.writing.limiters import changed_limiter, restored
 from deep_researcher.writing.selection import Brief
+from deep_researcher.writing.structure import misjoined
 from deep_researcher.writing.wording import slip
 
 _RECOGNISABLE = 0.4
@@ -58,9 +61,15 @@ class Drafter:
         units = [Brief([fact], answers=brief.answers) for brief in briefs for fact in brief.facts]
         singles = iter(self._drafted([unit for unit in units if not unit.facts[0].definition]))
         return [
-            [s for f in brief.facts for s in ([f.definition] if f.definition else next(singles))]
+            [s for f in brief.facts for s in (self._defined(f) if f.definition else next(singles))]
             for brief in briefs
         ]
+
+    def _defined(self, fact: Fact) -> list[Sentence]:
+        """What code has put together is checked as a draft is."""
+        verdict = self.checker.check_quotes(fact.definition, [fact.citation], fact.passage.context)
+        made = Sentence(fact.definition, "written", [fact.citation])
+        return [made if verdict.verdict == "supported" else fact.quoted]
 
     def _drafted(self, briefs: Sequence[Brief]) -> list[list[Sentence]]:
         assert self.assistant
@@ -130,11 +139,13 @@ class Drafter:
         return fact.quoted
 
     def _verdict(self, text: str, facts: Sequence[Fact]) -> Verdict:
+        if not self.whole_paragraphs:
+            text = restored(text, facts[0].text)
         quotes = list(dict.fromkeys(link.citation for fact in facts for link in fact.chain))
         verdict = self.checker.check_quotes(text, quotes, facts[0].passage.context)
         source = " ".join(plain(citation.quote) for citation in verdict.citations)
         if verdict.verdict == "supported" and (
-            reason := slip(text, source) or self._doubt(verdict)
+            reason := slip(text, source) or self._doubt(verdict, facts[0])
         ):
             verdict = replace(verdict, verdict="unsupported", reason=reason)
         self.journal.note(
@@ -146,12 +157,13 @@ class Drafter:
         )
         return verdict
 
-    def _doubt(self, verdict: Verdict) -> str:
-        """A strong model's paragraphs stray further from the wording, and so score lower."""
-        if self.whole_paragraphs or verdict.score >= _SURE:
+    def _doubt(self, verdict: Verdict, fact: Fact) -> str:
+        """A strong model's paragraphs may stray further from the wording than one sentence."""
+        if self.whole_paragraphs or not all(map(self.checker.knows, [verdict.text, fact.text])):
             return ""
-        known = all(map(self.checker.knows, [verdict.text, *(c.quote for c in verdict.citations)]))
-        return "it passes the check only narrowly" if known else ""
+        pair = Alignment(verdict.text, fact.text)
+        narrow = "it passes the check only narrowly" if verdict.score < _SURE else ""
+        return changed_limiter(pair) or misjoined(pair) or narrow
 
 
 def writes_paragraphs(settings: Settings) -> bool:

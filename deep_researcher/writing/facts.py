@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from deep_researcher.evidence import Citation, Passage, Sentence
 from deep_researcher.text.markup import plain
@@ -51,14 +51,11 @@ class Fact:
     def quoted(self) -> Sentence:
         return Sentence(self.text, "quote", [self.citation])
 
-    @property
-    def definition(self) -> Sentence | None:
+    @cached_property
+    def definition(self) -> str:
         """An entry's opening, with the subject that it lacks, or a row with its column names."""
-        if row := with_columns(self.text, self.passage):
-            return Sentence(row, "written", [self.citation])
-        if self.index or not (term := term_of(self.passage)):
-            return None
-        return Sentence(with_term(term, self.text), "written", [self.citation])
+        term = "" if self.index else term_of(self.passage)
+        return with_term(term, self.text) if term else with_columns(self.text, self.passage)
 
     def backs(self, sentence: Sentence) -> bool:
         return any(

@@ -162,7 +162,7 @@ def test_a_manuals_entry_gets_its_term_as_its_subject(write, checker):
     ],
 )
 def test_other_openings_are_left_as_they_are(heading, text):
-    assert facts_of(Passage("manual.html", "", text, "Locks", heading))[0].definition is None
+    assert not facts_of(Passage("manual.html", "", text, "Locks", heading))[0].definition
 
 
 def test_an_entry_with_no_usable_opening_keeps_its_other_sentences():
@@ -185,3 +185,26 @@ def test_a_markdown_row_gets_its_column_names_and_no_model(write, checker):
     [(kind, text)] = write("Ostby is 4 metres long.", passage=row, whole=False)
     assert (kind, text, write.model.requests) == ("written", "Lock: Ostby; Depth: 4 metres.", [])
     assert checker.check(text, [row]).verdict == "supported"
+
+
+def test_a_row_that_fails_the_check_is_quoted(write, checker, monkeypatch):
+    real = checker.check_quotes
+    monkeypatch.setattr(
+        checker, "check_quotes", lambda *a: replace(real(*a), verdict="unsupported")
+    )
+    row = Passage("a.md", "", "| Ostby | 4 metres |", "Canal", "Locks (Lock | Depth)", kind="row")
+    assert [kind for kind, _ in write("", passage=row, whole=False)] == ["quote"]
+
+
+def test_a_lost_limiter_comes_back_with_no_second_call(write):
+    passage = Passage("a.md", "", "The locks are usually shut during the months of winter.")
+    written = write("The locks are shut in winter.", passage=passage, whole=False)
+    assert written == [("written", "The locks are usually shut in winter.")]
+    assert len(write.model.requests) == 1
+
+
+def test_words_that_are_joined_anew_give_way_to_the_source(write):
+    source = "The promise of a new railway line was enough to end the strike in May."
+    passage = Passage("a.md", "", source)
+    written = write("A new railway line ended the strike in May.", passage=passage, whole=False)
+    assert written == [("quote", source)]
