@@ -36,6 +36,7 @@ _RULES = (
     links.invented_link,
     rules.swapped_roles,
     rules.dropped_hedge,
+    rules.dropped_doubt,
     rules.dropped_condition,
     rules.moved_figure,
     rules.exchanged_figure,

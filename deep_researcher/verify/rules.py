@@ -47,6 +47,11 @@ _CONDITION = re.compile(
     r"(?P<condition>[^,;.]*)(?P<rest>[^;]*)",
     re.I,
 )
+_NOT_FOUND = re.compile(
+    r"\b(?:no|little|insufficient) (?:\w+ )?evidence\b[^;]*|"
+    r"\bevidence\b[^;]*\b(?:is|was) (?:lacking|absent|not found)\b[^;]*",
+    re.I,
+)
 _CEILING = re.compile(
     rf"\b(?:{'|'.join(AT_MOST)}|under|below|within|max\w*|limit\w*|reach\w*|as \w+ as)\b", re.I
 )
@@ -174,6 +179,15 @@ def dropped_hedge(claim: str, lines: Sequence[Line]) -> str:
             if taken and len(taken) >= len(scope) / 2 and not any(taken <= t for t in others):
                 return f'it drops the source\'s hedge "{hedge[0]}"'
     return ""
+
+
+def dropped_doubt(claim: str, lines: Sequence[Line]) -> str:
+    if is_negated(claim) or re.search(r"(?i)\b(?:evidence|un\w{4,}|lack\w*|little)\b", claim):
+        return ""
+    own = terms(claim)
+    doubted = (terms(found[0]) for line in lines for found in _NOT_FOUND.finditer(line.text))
+    is_doubted = any(len(scope & own) > len(own) / 2 for scope in doubted)
+    return "the source finds no evidence for it" if is_doubted else ""
 
 
 def dropped_condition(claim: str, lines: Sequence[Line]) -> str:
