@@ -10,30 +10,17 @@ from deep_researcher.journal import Journal
 from deep_researcher.prompting.assistant import Assistant, Prompt
 from deep_researcher.state import Paragraph
 from deep_researcher.text.markup import plain
-from deep_researcher.text.words import STOP_WORDS, covered, stems, word_count, words
+from deep_researcher.text.words import STOP_WORDS, stems, word_count, words
+from deep_researcher.writing.phrases import key_phrases, names_in
 
 _RESERVED = re.compile(
     r"(?i)(?:summary|contents|open questions|about this report|sources?|references?)\b|"
     r"(?:introduction|overview|conclusions?|background|description|notes?|general|abstract)$"
 )
-_NAME = re.compile(
-    r"(?<=[a-z,] )[A-Z][\w-]+(?: (?:of |[A-Z]\. )?[A-Z][\w-]+){0,3}|`[\w-][^`]{1,29}`"
-)
-# With no parser, a noun is known by the small words on either side of it.
-_NOUN = re.compile(
-    r"\b(?:[Tt]he|[Aa]n?|of|in|for|its|their) ((?:[a-z-]{3,} )?[a-z-]{4,}(?<!ed)(?<!ly)(?<!est))"
-    r"(?=[,.;]| (?:of|in|on|at|for|from|with|and|is|are|was|were|has|had|that|which)\b)"
-)
 _NOT_A_PHRASE = re.compile(
-    r"[{}\[\]<>!]|://|\. |\b(?:is|are|was|were|did|does|has|had|not|never)\b"
+    r"[{}\[\]<>!]|://|\. |\b(?:is|are|was|were|became|did|does|has|had|not|never)\b"
 )
-_MONTH = re.compile(
-    "January|February|March|April|May|June|July|August|September|October|November|December"
-)
-# A small model may answer the prompt's question with a sentence, which then runs out of tokens.
-_THEME = re.compile(
-    r'\s*The common theme [\w ]*?is (?:the )?"?(\w[^".]*?)(?= and (?:its|their)\b| [io]n |[".])'
-)
+_FILLER = re.compile(r"(?i)^common theme: |(?<=\w) (?:overview|report|section)$")
 _EXCERPT_WORDS = 70
 
 
@@ -51,9 +38,7 @@ def name_sections(
         prompts = [Prompt("heading", {"text": _excerpt(s)}, 20, stop=["\n"]) for s in sections]
         with suppress(OutOfTime):
             for reply in assistant.write(prompts):
-                theme = _THEME.match(reply.text)
-                whole = "" if reply.cut_off else reply.text
-                proposed.append(_tidied(theme[1][0].upper() + theme[1][1:] if theme else whole))
+                proposed.append("" if reply.cut_off else _FILLER.sub("", _tidied(reply.text)))
     proposed += [""] * (len(sections) - len(proposed))
     headings: list[str] = []
     for section, text, own, inherited in zip(
@@ -62,8 +47,9 @@ def name_sections(
         if own and not _grounded(own, f"{text} {topic} {inherited}"):
             journal.note("heading", text=own, kept=False, reason="not borne out by its section")
             own = ""
-        own = own and _with_subject(_sentence_case(own, text), section, texts, topic)
-        options = [own, _tidied(inherited), *_key_phrases(text, texts, topic)]
+        if own:
+            own = _with_the_rest(_sentence_case(own, f"{text} On {topic}."), section, texts, topic)
+        options = [own, _tidied(inherited), *_by_code(section, texts, topic)]
         usable = (option for option in options if _distinct(option, [topic, *headings]))
         headings.append(next(usable, f"Further findings, part {len(headings) + 1}"))
     return headings
@@ -86,7 +72,7 @@ def _tidied(heading: str) -> str:
     heading = re.sub(r"(?i)^\W*(?:heading|title)\W*:|^[\s#]*(?:\d+\.)+\d*\s", "", plain(heading))
     heading = heading.strip(" #*.:")
     quoted = re.fullmatch(r"""["“']([^"“”]+)["”']""", heading)
-    return quoted[1].strip(".:") if quoted else heading
+    return quoted[1].strip(" .:") if quoted else heading
 
 
 def _grounded(heading: str, text: str) -> bool:
@@ -104,26 +90,41 @@ def _roots(text: str) -> set[str]:
 
 
 def _sentence_case(heading: str, text: str) -> str:
-    """Models mix title case with sentence case. The section shows which words are names."""
-    if heading.isupper() and " " in heading:
-        heading = " ".join(word if word in text else word.title() for word in heading.split(" "))
-    first, *rest = heading.split(" ")
-    named = {*re.findall(r"[A-Z][\w-]+", text)} - {w.title() for w in re.findall(r"\b[a-z]+", text)}
-    named |= {*" ".join(_NAME.findall(text)).split()}
-    return " ".join([first, *(w.lower() if w.istitle() and w not in named else w for w in rest)])
+    """Models mix title case with sentence case. The section shows how each word is written."""
+    inner = set(re.findall(r"(?<=[\w,;)] )\w+", text))
+
+    def recased(found: re.Match[str]) -> str:
+        word = found[0]
+        if word.lower() in inner or word.lower() in STOP_WORDS:
+            return word if word.isupper() and word in inner else word.lower()
+        # "Amazonian" keeps its capital for the sake of "Amazon".
+        akin = [other for other in inner if other[:5].lower() == word[:5].lower()]
+        named = akin and not any(map(str.islower, akin))
+        return word.capitalize() if named and word.isupper() else word if named else word.lower()
+
+    heading = re.sub(r"\b[A-Z][A-Za-z]*\b", recased, heading)
+    for name in sorted(names_in(text), key=len):
+        if " " in name or name.lower() not in inner:
+            heading = re.sub(rf"(?i)\b{re.escape(name)}\b", name.replace("\\", ""), heading)
+    return _capitalised(heading)
 
 
-def _with_subject(
+def _capitalised(heading: str) -> str:
+    is_code = re.match(r"\w*[_A-Z]", heading[1:])
+    return heading if is_code else heading[:1].upper() + heading[1:]
+
+
+def _with_the_rest(
     heading: str, section: Sequence[Paragraph], texts: Sequence[str], topic: str
 ) -> str:
-    """Puts a name first if most of the section is about it, and little else in the report is."""
-    sentences = [sentence.text for paragraph in section for sentence in paragraph.sentences]
-    for name in _NAME.findall(" ".join(sentences)):
-        here = sum(name in sentence for sentence in sentences)
-        special = here > sum(text.count(name) for text in texts) / 2
-        new = not (_roots(name) & _roots(f"{heading} {topic}") or _MONTH.fullmatch(name))
-        if here >= max(3, len(sentences) / 2) and special and new and ":" not in heading:
-            return f"{name}: {heading}"
+    """A small model names the first paragraph's subject, though the last may have another."""
+    first, last = section[0], section[-1]
+    for phrase in key_phrases([last], texts, topic)[:1]:
+        leads = phrase.lower() in " ".join(last.text.lower().split()[:6])
+        recurs = last.text.lower().count(phrase.lower()) > 1
+        new = not _roots(phrase) <= _roots(f"{heading} {first.text} {topic}")
+        if leads and recurs and new and " and " not in heading:
+            return f"{heading} and {phrase}"
     return heading
 
 
@@ -132,27 +133,7 @@ def _distinct(heading: str, others: Sequence[str]) -> bool:
     return fits and all(stems(heading) != stems(other) for other in others)
 
 
-def _key_phrases(text: str, texts: Sequence[str], topic: str) -> list[str]:
-    """Names and repeated terms that set this section apart, singly and as a pair."""
-    names = [name for name in _NAME.findall(text) if stems(name) and not _MONTH.fullmatch(name)]
-    nouns = [noun for noun in _NOUN.findall(text) if not STOP_WORDS & set(noun.split())]
-    counts = {
-        phrase: text.lower().count(phrase.lower()) + 0.5 * (phrase in names)
-        for phrase in names + nouns
-        if not phrase.startswith("per ")
-    }
-
-    def weight(phrase: str) -> float:
-        spread = sum(phrase.lower() in other.lower() for other in texts)
-        return counts[phrase] / max(spread, 1) * (1 - 0.9 * covered(phrase, topic))
-
-    best: list[str] = []
-    for phrase in sorted(counts, key=weight, reverse=True):
-        if len(best) < 3 and not any(stems(phrase) & stems(other) for other in best):
-            best.append(phrase)
-    options = [
-        " and ".join(best[:2]),
-        *best,
-        textwrap.shorten(text, 40, placeholder="") or text[:16],
-    ]
-    return [option[:1].upper() + option[1:] for option in options]
+def _by_code(section: Sequence[Paragraph], texts: Sequence[str], topic: str) -> list[str]:
+    best, text = key_phrases(section, texts, topic), section[0].text
+    opening = textwrap.shorten(text, 40, placeholder="") or text[:16]
+    return [_capitalised(option) for option in (" and ".join(best[:2]), *best, opening)]

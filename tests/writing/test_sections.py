@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from deep_researcher.evidence import Passage, Sentence
 from deep_researcher.journal import Journal
@@ -18,7 +20,7 @@ TEXT = "A flood near Ostby destroyed two locks. After the flood, the canal lost 
     ("reply", "heading"),
     [
         ('## "Trade Loss Near Ostby"', "Trade loss near Ostby"),
-        ("The common theme of these is the loss of trade and its", "Loss of trade"),
+        ("Ostby Flood Overview", "Ostby flood"),
         ("TRADE LOSS NEAR OSTBY", "Trade loss near Ostby"),
         ("The flood of 1066", "Flood and Ostby"),
         ("The canal was never flooded.", "Flood and Ostby"),
@@ -105,18 +107,36 @@ def test_a_sentence_claims_no_more_than_its_source(source, draft, fault):
     assert fault in reason and bool(reason) == bool(fault)
 
 
-def test_a_heading_names_what_its_section_alone_is_about():
-    texts = ["Trade at Ostby fell.", "Tolls at Ostby rose.", "The locks at Ostby shut."]
-    section = [Paragraph([Sentence(text, "quote", []) for text in texts])]
+def headings(reply, *paragraphs):
+    journal = Journal()
+    assistant = reply and Assistant(Scripted([reply], 4096), Templates(), journal)
+    section = [Paragraph([Sentence(text, "quote", []) for text in texts]) for texts in paragraphs]
+    return name_sections([section], [""], "Canals", assistant, journal)
 
-    def headings(sections):
-        journal = Journal()
-        model = Scripted(["Trade and tolls", "The locks"], 4096)
-        assistant = Assistant(model, Templates(), journal)
-        return name_sections(sections, [""] * len(sections), "The canal", assistant, journal)
 
-    assert headings([section]) == ["Ostby: Trade and tolls"]
-    assert headings([section, section]) == ["Trade and tolls", "The locks"]
+NORTH = ["North Lock is a lock on the X.2 line.", "Barges wait at North Lock for an hour."]
+PUMPS = ["AquaLift was a steam pump.", "The board sold AquaLift in 1901."]
+
+
+def test_names_keep_the_case_that_the_section_gives_them():
+    assert headings("Barges At north lock On The x.2 Line", NORTH) == [
+        "Barges at North Lock on the X.2 line"
+    ]
+
+
+def test_a_heading_also_names_a_second_subject():
+    assert headings("North Lock", NORTH, PUMPS) == ["North Lock and AquaLift"]
+    assert headings("North Lock", NORTH, NORTH[::-1]) == ["North Lock"]
+
+
+def test_with_no_model_a_heading_names_each_paragraphs_subject():
+    assert headings(None, NORTH, PUMPS) == ["North Lock and AquaLift"]
+
+
+@given(st.text("aB _`.-\\(é1", min_size=1).filter(str.strip), st.text("aB .\\é", min_size=1))
+def test_any_section_gets_a_heading(text, reply):
+    [heading] = headings(reply, [text])
+    assert heading.strip() and "\n" not in heading
 
 
 @pytest.mark.parametrize("heading", ["Gates", "Gates: gate_delay (integer)", "Gates (Name | Size)"])
