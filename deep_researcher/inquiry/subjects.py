@@ -9,7 +9,7 @@ from deep_researcher.inquiry.judge import PUBLISHED, as_score, coverage, relevan
 from deep_researcher.inquiry.names import bare_title, labels, mentions, names, roots, share
 from deep_researcher.inquiry.questions import telling_roots
 from deep_researcher.text.sentences import is_finished, split_sentences
-from deep_researcher.text.words import word_count
+from deep_researcher.text.words import natural_order, word_count
 from deep_researcher.workbench import Workbench
 
 _BATCH = 6
@@ -18,7 +18,10 @@ _CORE = 4
 _LONG = 6
 _AKIN = 0.5
 """The similarity to the best passages from which another is on the same subject."""
-_DEFINES = re.compile(r"\b(?:is|are|was|were|refers to|means|began)\b")
+_BE = re.compile(r"\b(?:is|are|was|were|began)\b")
+_DEFINES = re.compile(r"\b(?:(?:is|are|was|were) (?:an?|the|one of)|refers to|means|defined as)\b")
+_POINTS = re.compile(r"(?:This|These|That|Those|Such|Some|Many|Other|Its|Their|In|On|By) ")
+_ASIDE = re.compile(r" \([^)]*\)|, [^,]*,")
 _REFUSED = PUBLISHED - 0.01
 
 
@@ -59,9 +62,12 @@ def _under_its_title(
     """All are kept, in the search's order, after the one that best introduces the subject."""
     reason, rest, grades = "it stands under the subject's title", list(passages), []
     if rest and not later:
-        read = sorted(rest, key=lambda passage: -_opens(subject, passage))[:_BATCH]
+        # An author introduces a subject at the start, also in a work of several files.
+        first = min(rest, key=lambda passage: (natural_order(passage.source), passage.position))
+        bonus = {p: _opens(subject, p) + 2 * (p is first and p.position == 0) for p in rest}
+        read = sorted(rest, key=lambda passage: -bonus[passage])[:_BATCH]
         logits = dict(zip(read, relevance(subject, read, bench), strict=True))
-        overview = max(read, key=lambda passage: logits[passage] + _opens(subject, passage))
+        overview = max(read, key=lambda passage: logits[passage] / 2 + bonus[passage])
         rest.remove(overview)
         grades.append(Grade(overview, 0.99, "it introduces the subject"))
     for rank, passage in enumerate(rest):
@@ -75,9 +81,11 @@ def _under_its_title(
 def _opens(subject: str, passage: Passage) -> float:
     """How much the passage reads like an introduction, as a bonus to its logit."""
     first = next(iter(split_sentences(passage.text)), "")
-    opening = " ".join(first.split()[: len(subject.split()) + 3])
-    leads = share(bare_title(subject), opening) == 1
-    defines = leads and bool(_DEFINES.search(first))
+    name, opening = roots(bare_title(subject)), roots(first)
+    # "The Varn water mill was" speaks of one water mill, and does not say what one is.
+    leads = bool(name) and opening[: len(name)] == name and not _POINTS.match(first)
+    before_verb = roots(_BE.split(_ASIDE.sub("", first))[0])
+    defines = leads and (before_verb == name or bool(_DEFINES.search(first)))
     return (passage.position == 0) + leads + 2 * defines - 5 * is_slight(passage)
 
 

@@ -43,3 +43,8 @@ def word_count(text: str) -> int:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def natural_order(name: str) -> str:
+    """A key by which "part-2" sorts before "part-10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name)

@@ -12,6 +12,8 @@ from deep_researcher.writing.entries import term_of, with_columns, with_term
 from deep_researcher.writing.references import definite_noun, leans_back
 
 _SHORTEST, _LONGEST = 4, 90
+# What follows the semicolon must neither go on with a list nor limit what stands before it.
+_FIRST_CLAUSE = re.compile(r"([^;:]+);\s+(?:thus|hence|therefore|it|they|this|these|he|she)\b")
 _VERSION_NOTE = re.compile(r"(?:New|Added|Changed|Deprecated) (?:in|since) version")
 _ABOUT_THE_DOCUMENT = re.compile(
     r"(?i)^\(?(?:see|refer to|click|read more|for (?:more|further|details))\b|"
@@ -75,6 +77,9 @@ def facts_of(passage: Passage) -> tuple[Fact, ...]:
     facts: dict[int, Fact] = {}
     for index, quote in enumerate(quotes):
         text = plain(quote)
+        too_long = passage.kind == "prose" and word_count(text) > _LONGEST
+        if too_long and (first := _FIRST_CLAUSE.match(quote)):
+            quote, text = first[1], f"{plain(first[1])}."
         if passage.kind == "row":
             if not _is_bare_figures(text):
                 facts[index] = Fact(passage, index, quote, text)

@@ -1,6 +1,5 @@
 """Groups paragraphs into sections of one subject each, in an order that a reader can follow."""
 
-import re
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from deep_researcher.evidence import Passage
 from deep_researcher.protocols import Embedder
 from deep_researcher.state import Paragraph
-from deep_researcher.text.words import word_count
+from deep_researcher.text.words import natural_order, word_count
 
 _SECTION_WORDS = 340
 _ONE_SUBJECT = 0.12
@@ -92,7 +91,6 @@ def _reading_order(origins: Sequence[Passage]) -> list[int]:
 
     def key(index: int) -> tuple[int, str, int]:
         origin = origins[index]
-        name = re.sub(r"\d+", lambda digits: digits[0].zfill(12), origin.source)
-        return works.index(origin.title), name, origin.position
+        return works.index(origin.title), natural_order(origin.source), origin.position
 
     return sorted(range(len(origins)), key=key)

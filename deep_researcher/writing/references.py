@@ -35,6 +35,9 @@ _ADDITIVE = re.compile(
     r"(?:\S+ ){1,4}(?:also(?! known| called| referred)|then|thus|therefore|however|instead|too)\b"
 )
 _DEFINITE = re.compile(_LEAD_IN + r"[Tt]he ([a-z]{3,}) (?!of\b|that\b|which\b|for\b|in\b|to\b)")
+_CLAUSE_END = re.compile(
+    r"[;:(]|\b(?:and|but|so|which|because|although|while|when|if|since) (?!\d)"
+)
 _OPENING_WORDS = 9
 
 
@@ -47,7 +50,14 @@ def leans_back(sentence: str) -> bool:
     person = _PERSON.search(opening)
     if person and len(opening[: person.start()].split()) <= 3:
         return True
-    return bool(_POINTER.search(opening))
+    return bool(_POINTER.search(opening)) or _points_late(sentence)
+
+
+def _points_late(sentence: str) -> bool:
+    """Within its first clause, a sentence has said nothing yet that "this problem" could be."""
+    clause = _CLAUSE_END.split(sentence)[0]
+    found = re.search(r"\b(?:this|these) ([a-z]{3,})", clause)
+    return found is not None and clause.count(found[1][:4]) == 1
 
 
 def definite_noun(sentence: str) -> str:

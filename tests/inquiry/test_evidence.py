@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.gaps import is_answered
 from tests.inquiry.rig import (
     AUTHOR,
@@ -29,6 +30,19 @@ def test_a_subject_keeps_its_whole_article_with_the_overview_first():
     assert set(published(state, bench)) == set(DAM)
     assert state.open_questions == []
     assert [ref.source for ref in state.sources_gathered] == [DAM[0].source]
+
+
+def test_the_start_of_a_work_introduces_its_subject_and_not_an_example_of_it():
+    def part(number, text):
+        return Passage(f"mills-{number}.md", "line 1", text, "Tide mills")
+
+    start = part(2, "From the seventh century, coastal millers dammed creeks to run tide mills.")
+    others = [
+        part(10, "The Ostby tide mill was a tide mill designed and run by Anna Berg for years."),
+        part(11, "These tide mills are the ones that were sold to the harbour board in 1890."),
+    ]
+    bench = workbench(Shelf([*others, start]))
+    assert published(inquire("Tide mills", bench), bench)[0] == start
 
 
 def test_a_subject_is_found_in_files_whose_titles_do_not_name_it():

@@ -10,6 +10,7 @@ from deep_researcher.state import Paragraph
 from deep_researcher.writing.entries import section_of
 from deep_researcher.writing.facts import facts_of
 from deep_researcher.writing.headings import name_sections
+from deep_researcher.writing.references import leans_back
 from deep_researcher.writing.wording import slip
 from tests.writing.test_drafting import Scripted
 
@@ -44,6 +45,25 @@ def test_a_sentence_comes_with_what_it_points_at_or_not_at_all():
     )
     chains = [[link.index for link in fact.chain] for fact in facts_of(Passage("a", "", text))]
     assert chains == [[1], [2], [1, 3], [1, 3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("text", "leans"),
+    [
+        ("In the 1840s and 50s there were many costly attempts to overcome this problem.", True),
+        ("The gates of the upper lock leaked badly for years, and this problem grew.", False),
+        ("The board of the canal set new tolls in order to live on these tolls.", False),
+    ],
+)
+def test_a_late_this_needs_the_sentence_before(text, leans):
+    assert leans_back(text) is leans
+
+
+@pytest.mark.parametrize(("joint", "usable"), [("thus they", True), ("unless they", False)])
+def test_an_overlong_sentence_gives_its_first_clause_if_the_rest_sets_no_limit(joint, usable):
+    clause = "Private canals are not run by the state"
+    facts = facts_of(Passage("a", "", f"{clause}; {joint} {'set tolls and ' * 30}pay tax."))
+    assert [(fact.quote, fact.text) for fact in facts] == [(clause, f"{clause}.")] * usable
 
 
 def test_a_row_needs_its_column_names():
