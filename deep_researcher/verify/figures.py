@@ -59,6 +59,7 @@ _UNITS = {
     "MB": r"mi?b|megabytes?",
     "GB": r"gi?b|gigabytes?",
     "TB": r"ti?b|terabytes?",
+    "Hz": r"hz|hertz",
     "kW": r"kw|kilowatts?",
     "MW": r"mw|megawatts?",
     "GW": r"gw|gigawatts?",
@@ -121,11 +122,15 @@ def figures(text: str) -> list[Figure]:
 
 
 def _short_year(text: str, opening: re.Match[str] | None, match: re.Match[str]) -> Figure | None:
-    """The end of "1973–74", but not the month of "2011-12-05"."""
+    """The end of "1973–74" or "the 1980s and 90s", but not the month of "2011-12-05"."""
     if opening and re.match(r"[12]\d{3}[-–/]\d\d(?![-/]?\d)", text[opening.start() :]):
         year = opening[0][:2] + match[0]
         if year > opening[0]:
             return Figure(year, year)
+    if opening and re.match(
+        r"[12]\d\d0s(?:,| and| or| to|[-–]) ?['’]?\d0s", text[opening.start() :]
+    ):
+        return Figure(decade := opening[0][:2] + match[0], decade)
     return None
 
 

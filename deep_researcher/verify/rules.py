@@ -37,7 +37,8 @@ _HEDGED = re.compile(
     rf"\b(?:{_REPORTING}|might|can|could|would|(?-i:may)|according|perhaps|\w*likely|possib\w+|"
     r"probabl\w+|potential\w*|presum\w+|apparent\w*|argu\w+|alleg\w+|suppos\w+|report\w*|appear\w*|"
     r"seem\w*|expect\w*|estimat\w+|project\w+|rumou?r\w*|consider\w*|theor\w+|hypothes\w+|risks?|"
-    r"stat(?:es|ed)|suggest\w+|view\w*|belief|warn\w*|allow\w*|optional\w*|sometimes|wr[io]tes?|"
+    r"stat(?:es|ed)|saying|not(?:es|ed)(?= that)|"
+    r"suggest\w+|view\w*|belief|warn\w*|allow\w*|optional\w*|sometimes|wr[io]tes?|"
     r"(?:about|around|approximately|roughly|some|up to)(?= \W?\d))\b",
     re.I,
 )
@@ -67,11 +68,17 @@ def wrong_figure(claim: str, lines: Sequence[Line]) -> str:
     known = figures(premise(lines))
     for figure in figures(claim):
         units = {other.unit for other in known if other.value == figure.value}
-        if not units and not figure.idiomatic:
+        if not (units or figure.idiomatic or _is_in_a_code(figure.text, claim, lines)):
             return f'the figure "{figure.text}" is not in the source'
         if figure.unit and units and not units & {figure.unit, ""}:
             return f'the source gives "{figure.text}" in another unit: {min(units)}'
     return ""
+
+
+def _is_in_a_code(figure: str, claim: str, lines: Sequence[Line]) -> bool:
+    """The "10" of "S-10", where the source writes "S10"."""
+    code = re.search(rf"\b([A-Z]+)-({re.escape(figure)})\b", claim)
+    return code is not None and f"{code[1]}{code[2]}".lower() in words(premise(lines))
 
 
 def exchanged_figure(claim: str, lines: Sequence[Line]) -> str:

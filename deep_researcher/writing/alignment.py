@@ -12,6 +12,8 @@ class Word:
     text: str
     start: int
     end: int
+    aside: bool
+    """Whether it stands in brackets."""
 
     @property
     def lower(self) -> str:
@@ -45,7 +47,7 @@ class Alignment:
         return [i for i in sorted(self.origin) if self.own[i].telling]
 
     def dropped(self, start: int, end: int) -> list[Word]:
-        """The source's telling words between two places that the draft has left out."""
+        """The telling words between two places of the source that the draft has left out."""
         return [
             w
             for j, w in enumerate(self.theirs[start:end], start)
@@ -71,4 +73,11 @@ class Alignment:
 
 
 def _words(text: str) -> list[Word]:
-    return [Word(found[0], *found.span()) for found in re.finditer(r"\w+", text)]
+    return [
+        Word(
+            found[0],
+            *found.span(),
+            text.count("(", 0, found.end()) > text.count(")", 0, found.end()),
+        )
+        for found in re.finditer(r"\w+", text)
+    ]

@@ -19,6 +19,7 @@ _LIMITERS = [
             rf"(?<!most )(?<!more )(?<!how )(?:{_OFTEN})",
             rf"{_OFTEN}|main|primary|common|typical|most|tend\w*|can|may",
         ),
+        (r"in some (?:ways|respects)|partly|partially", r"some\w*|part\w*|arguably"),
         (_NEARLY, rf"{_NEARLY}|{_ABOUT}|most\w*|largely|close to"),
         (rf"(?:{_ABOUT})(?= \W?\d)", rf"{_ABOUT}|{_NEARLY}|estimat\w+"),
         (

@@ -39,7 +39,8 @@ def rearranged(pair: Alignment) -> str:
     """Each cut or move may put a date, a figure or a clause beside the wrong thing."""
     places = [pair.origin[i] for i in pair.kept]
     moves = sum(a - b > _NEARBY for a, b in pairwise(places))
-    cuts = sum(len(pair.dropped(a, b)) > 1 for a, b in pairwise(places) if a < b)
+    gaps = ([word for word in pair.dropped(a, b) if not word.aside] for a, b in pairwise(places))
+    cuts = sum(len(gap) > 1 for gap in gaps)
     too_many = moves >= _MOST_SEAMS or moves + cuts > _MOST_SEAMS
     return "it cuts and moves too much to be sure of" if too_many else ""
 

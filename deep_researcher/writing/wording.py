@@ -21,7 +21,9 @@ def slip(draft: str, source: str) -> str:
         return "it has no verb"
     own, theirs = Counter(words(draft)), Counter(words(source))
     for word, count in own.items():
-        if word.endswith("s") and word not in theirs and theirs[re.sub("e?s$", "ed", word)]:
+        past = re.sub("e?s$", "ed", word)
+        is_past = theirs[past] and not re.search(rf"\b(?:is|are|be) (?:\w+ )?{past}\b", source)
+        if word.endswith("s") and word not in theirs and is_past:
             return "it changes the tense"
         if count > max(theirs[word], 1) and re.search(_echo(word), draft, re.I):
             return f'it says "{word}" twice'

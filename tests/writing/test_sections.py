@@ -113,6 +113,7 @@ def test_a_pronoun_keeps_its_meaning(draft, fault):
         ("If true, the gate is shut at night.", "The gate is shut at night.", "If true"),
         ("It began decontaminating it.", "It began decontingaminating it.", "decontaminating"),
         ("It began characterising it.", "It began characterizing it.", ""),
+        ("The flow is usually limited by a gate.", "A gate usually limits the flow.", ""),
         ("Controls whether the gate is shut.", "Is the gate shut?", "question"),
         ("Set gate_max_age to 5 days.", "Set gate max age to 5 days.", "gate_max_age"),
         ("Then gate_max_age is read.", "Gate_max_age is read.", "gate_max_age"),
