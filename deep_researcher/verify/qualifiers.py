@@ -69,7 +69,7 @@ def dropped_attempt(claim: str, lines: Sequence[Line]) -> str:
             aim = terms(" ".join(re.split(r"[,;(]", line.text[found.end() :])[0].split()[:7]))
             aim -= terms(line.text[: found.start()])
             done = any(aim & own <= other.terms for other in lines if other is not line)
-            if len(aim & own) > len(aim) / 2 and not done:
+            if aim and len(aim & own) >= len(aim) / 2 and not done:
                 return f'it drops the source\'s "{found[0]}"'
     return ""
 

@@ -122,8 +122,9 @@ def _with_the_rest(
     for phrase in key_phrases([last], texts, topic)[:1]:
         leads = phrase.lower() in " ".join(last.text.lower().split()[:6])
         recurs = last.text.lower().count(phrase.lower()) > 1
+        defined = last.text.startswith((f"{phrase} is a", f"{phrase} was a"))
         new = not _roots(phrase) <= _roots(f"{heading} {first.text} {topic}")
-        if leads and recurs and new and " and " not in heading:
+        if leads and (recurs or defined) and new and " and " not in heading:
             return f"{heading} and {phrase}"
     return heading
 

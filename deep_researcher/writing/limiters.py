@@ -1,8 +1,10 @@
-"""Words such as "usually" and "about", which a model that shortens takes for padding."""
+"""Words such as "usually", "about" and "In England", which a model that shortens takes for padding."""
 
 import re
 from collections.abc import Iterator
 
+from deep_researcher.text.words import STOP_WORDS
+from deep_researcher.verify.names import missing_names
 from deep_researcher.writing.alignment import Alignment
 
 _OFTEN = (
@@ -29,6 +31,7 @@ _LIMITERS = [
     )
 ]
 _RESPECTIVELY = re.compile(r",? respectively\b")
+_PLACE = re.compile(r"(?:In|On|At|For|Under) (?:the )?[A-Z]\w+(?: [A-Z]\w+)*, ")
 _DETERMINERS = frozenset("a an the this these its their s".split())
 
 
@@ -45,7 +48,17 @@ def restored(draft: str, source: str) -> str:
             draft = f"{before[: -len(word)]}{lead} {word}{after}"
     if (last := _unpaired(pair)) and draft.endswith(f"{last}."):
         draft = f"{draft[:-1]}, respectively."
-    return draft
+    return _placed(draft, source)
+
+
+def _placed(draft: str, source: str) -> str:
+    """Without its "In England,", a figure seems to hold everywhere."""
+    place = _PLACE.match(source)
+    if not place or not missing_names(place[0], draft):
+        return draft
+    first = draft.partition(" ")[0].lower()
+    is_common = first in STOP_WORDS or re.search(rf"\b{re.escape(first)}\b", source)
+    return place[0] + (draft[:1].lower() + draft[1:] if is_common else draft)
 
 
 def changed_limiter(pair: Alignment) -> str:

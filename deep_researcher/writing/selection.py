@@ -12,6 +12,8 @@ from deep_researcher.writing.pool import Pool
 from deep_researcher.writing.repetition import Said
 
 _PARAGRAPH_WORDS = 100
+_OPENING = 3
+"""The passages at the start of a document that count as its introduction."""
 _SAME_SUBJECT, _SAME_CLAIM = 0.62, 0.88
 
 
@@ -47,8 +49,7 @@ class Selector:
             closeness = pool.closeness(pool.kept[key].question or focus, facts)
             for fact, close in zip(facts, closeness, strict=True):
                 self._worth[fact.id] = 0.25 * self._worth[fact.id] + close
-        self._focused = bool(focus)
-        self._strays = set() if focus else _strays(pool)
+        self._bias = {} if focus else _biases(pool)
         self._stale = {fact.id for fact in self._facts if self._is_stale(fact, self._taken)}
 
     def take(self, facts: Sequence[Fact]) -> None:
@@ -114,9 +115,7 @@ class Selector:
         substance = self._mean_worth(facts) + 0.4 * fullness
         # Without its passage's opening, a paragraph starts in the middle of something.
         substance -= 0.2 * (facts[0].index > 0)
-        substance -= 0.4 * (facts[0].passage.id in self._strays)
-        # Rows are all names and figures, but where there is prose it makes the better report.
-        substance -= 0.7 * (facts[0].passage.kind == "row" and not self._focused)
+        substance += self._bias.get(facts[0].passage.id, 0.0)
         return 0.6 * relevance + substance - 0.3 * overlap - 0.15 * share
 
     def _mean_worth(self, facts: Sequence[Fact]) -> float:
@@ -133,15 +132,22 @@ class Selector:
         return self._pool.kept[fact.passage.id].question
 
 
-def _strays(pool: Pool) -> set[str]:
-    """A weak match that is all its document offers most likely shares words and not a subject."""
+def _biases(pool: Pool) -> dict[str, float]:
+    """What a passage is worth to a report on a subject, apart from its names and figures."""
+    if not pool.passages:
+        return {}
+    lead, *_ = pool.passages.values()
     offered = Counter(passage.source for passage in pool.passages.values())
-    bar = 0.7 * max((kept.score for kept in pool.kept.values()), default=0.0)
-    return {
-        key
-        for key, passage in pool.passages.items()
-        if offered[passage.source] == 1 and pool.kept[key].score < bar
-    }
+    bar = 0.7 * max(kept.score for kept in pool.kept.values())
+    biases = {}
+    for key, passage in pool.passages.items():
+        # A weak match that is all its document offers most likely shares words and not a subject.
+        strays = offered[passage.source] == 1 and pool.kept[key].score < bar
+        # An introduction says what the subject is, and has few names or figures to show for it.
+        introduces = passage.source == lead.source and lead.position <= passage.position < _OPENING
+        # Rows are all names and figures, but where there is prose it makes the better report.
+        biases[key] = 0.6 * introduces - 0.4 * strays - 0.7 * (passage.kind == "row")
+    return biases
 
 
 def _set_apart(one: Fact, other: Fact) -> bool:
