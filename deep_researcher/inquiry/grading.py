@@ -1,7 +1,7 @@
 """Scores what a search found against the question that it served."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.answers import answer_in, is_about_a_sibling
@@ -9,6 +9,7 @@ from deep_researcher.inquiry.judge import as_score, relevance
 from deep_researcher.inquiry.names import bare_title, labels, mentions, names, roots, share, years
 from deep_researcher.inquiry.questions import is_broad, is_yes_or_no
 from deep_researcher.state import Lead
+from deep_researcher.text.terms import heading_term
 from deep_researcher.text.words import word_count
 from deep_researcher.workbench import Workbench
 
@@ -36,9 +37,10 @@ def grade_question(
     """`bar` is the best relevance that earlier searches reached for this question."""
     most = len(passages) * 2 // 3 if is_broad(question) else 0
     read = worth_reading(question, passages, max(_READ_FOR_A_QUESTION, most))
+    framed = _with_implied_names(question, read)
     logits = [
-        logit - 5 * is_about_a_sibling(question, passage)
-        for passage, logit in zip(read, relevance(question, read, bench), strict=True)
+        logit - 5 * is_about_a_sibling(question, passage) + _explains(question, passage)
+        for passage, logit in zip(read, relevance(question, [*framed.values()], bench), strict=True)
     ]
     ranked = sorted(zip(read, logits, strict=True), key=lambda pair: -pair[1])
     best = max([bar, *logits])
@@ -47,9 +49,9 @@ def grade_question(
     grades = [Grade(p, 0.0, "it ranked too low to be read") for p in passages if p not in read]
     for rank, (passage, logit) in enumerate(ranked):
         looked = rank < _READ_FOR_ANSWERS and logit >= floor and not bench.journal.out_of_time
-        answer = answer_in(question, passage, logit, bench) if looked else ""
+        answer = answer_in(question, framed[passage], logit, bench) if looked else ""
         label = named_label(question, passage)
-        merit, reason = logit - 4 * _names_missing(question, passage), "relevant"
+        merit, reason = logit - 4 * _names_missing(question, framed[passage]), "relevant"
         if answer:
             merit, reason = max(logit, 3) + 1, "it answers the question"
         elif label not in introduced:
@@ -108,6 +110,31 @@ def named_label(question: str, passage: Passage) -> str:
         if is_whole and roots(bare_title(label)) and mentions(question, bare_title(label)):
             return label
     return ""
+
+
+def _explains(question: str, passage: Passage) -> float:
+    """An account starts where a document does. A manual's entry explains only its own term."""
+    if not is_broad(question):
+        return 0.0
+    if (term := heading_term(passage.heading)) and not mentions(question, term):
+        return -2.0
+    return 1.5 * (passage.position == 0 and not is_slight(passage))
+
+
+def _with_implied_names(question: str, passages: Sequence[Passage]) -> dict[Passage, Passage]:
+    """Each passage as it is judged. A manual seldom names its product, but its folder does.
+
+    A folder's name may be chance, so the passages must bear it out, and no single fact rests on it.
+    """
+    framed = {passage: passage for passage in passages}
+    for name in names(question) if is_broad(question) else ():
+        filed = [
+            passage for passage in passages if mentions(passage.source.replace("_", " "), name)
+        ]
+        silent = [passage for passage in filed if not mentions(passage.in_context, name)]
+        for passage in silent if len(filed) - len(silent) >= 2 else ():
+            framed[passage] = replace(passage, title=f"{name}: {framed[passage].title}")
+    return framed
 
 
 def _names_missing(question: str, passage: Passage) -> float:

@@ -8,7 +8,7 @@ from deep_researcher.evidence import Citation, Passage, Sentence
 from deep_researcher.text.markup import plain
 from deep_researcher.text.sentences import is_finished, split_sentences
 from deep_researcher.text.words import stem, stems, word_count
-from deep_researcher.writing.entries import term_of, with_columns, with_term
+from deep_researcher.writing.entries import term_of, with_columns, with_term, with_term_named
 from deep_researcher.writing.references import definite_noun, leans_back
 
 _SHORTEST, _LONGEST = 4, 90
@@ -17,7 +17,8 @@ _FIRST_CLAUSE = re.compile(r"([^;:]+);\s+(?:thus|hence|therefore|it|they|this|th
 _VERSION_NOTE = re.compile(r"(?:New|Added|Changed|Deprecated) (?:in|since) version")
 _ABOUT_THE_DOCUMENT = re.compile(
     r"(?i)^\(?(?:see|refer to|click|read more|for (?:more|further|details))\b|"
-    r"\b(?:shown|listed|described|discussed|given|explained|as) (?:below|above|here)\b|"
+    r"\b(?:shown|listed|described|discussed|given|explained|as) (?:below|above|here|there)\b|"
+    r"\b(?:description|details|discussion|information) can be found\b|"
     r"\b(?:this|next|previous|following) (?:chapter|section|page|table|figure|examples?)\b|"
     r"\bthe (?:following|above)\b(?! (?:year|day|month|week))|\bas follows\b|"
     r"^(?:additional|more|further) (?:information|details)\b|\bfound in section\b|"
@@ -55,9 +56,12 @@ class Fact:
 
     @cached_property
     def definition(self) -> str:
-        """An entry's opening, with the subject that it lacks, or a row with its column names."""
-        term = "" if self.index else term_of(self.passage)
-        return with_term(term, self.text) if term else with_columns(self.text, self.passage)
+        """An entry's sentence with the term that it is about, or a row with its column names."""
+        if self.passage.kind == "row":
+            return with_columns(self.text, self.passage)
+        if self.index == 0 and (term := term_of(self.passage)):
+            return with_term(term, self.text)
+        return with_term_named(self.text, self.passage)
 
     def backs(self, sentence: Sentence) -> bool:
         return any(
@@ -84,8 +88,10 @@ def facts_of(passage: Passage) -> tuple[Fact, ...]:
             if not _is_bare_figures(text):
                 facts[index] = Fact(passage, index, quote, text)
         elif _is_statement(text):
-            needs = _antecedent(text, quotes[:index], passage.context)
-            if needs is None and 0 in facts and term_of(passage):
+            needs = _antecedent(
+                with_term_named(text, passage) or text, quotes[:index], passage.context
+            )
+            if needs is None and 0 in facts and facts[0].definition:
                 needs = 0  # "The default is 5" is of no use without the term.
             if needs is None or needs in facts:
                 antecedent = None if needs is None else facts[needs]

@@ -7,12 +7,11 @@ from deep_researcher.protocols import Reranker
 from deep_researcher.text.words import word_count
 from deep_researcher.writing.entries import term_of
 from deep_researcher.writing.facts import Fact
-from deep_researcher.writing.pool import Pool
+from deep_researcher.writing.pool import Pool, is_short
 from deep_researcher.writing.repetition import Said
 from deep_researcher.writing.selection import Brief
 
 _CANDIDATE_PASSAGES = 4
-_SHORT_ANSWER = 8
 _WANTS_AN_ACCOUNT = re.compile(r"(?i)why\b|how (?:does|is|are|did)\b")
 
 
@@ -35,14 +34,13 @@ def lead_brief(
     following = [f for f in pool.facts[answers[0].passage.id] if f.index > answers[0].index]
     facts = _padded(answers, following[:2], words) if len(questions) == 1 else answers
     spans = [pool.kept[fact.passage.id].answer for fact in answers]
-    short = [span for span in spans if 0 < word_count(span) <= _SHORT_ANSWER]
-    return Brief(facts, questions[0], len(answers), short)
+    return Brief(facts, questions[0], len(answers), list(filter(is_short, spans)))
 
 
 def _best_fact(pool: Pool, question: str, reranker: Reranker | None) -> Fact:
     own = [key for key in pool.facts if pool.kept[key].question == question]
     keys = list(dict.fromkeys([*own[:2], *pool.facts]))
-    if _WANTS_AN_ACCOUNT.match(question):
+    if account := bool(_WANTS_AN_ACCOUNT.match(question)):
         # A manual's entries match any question on their subject, and explain only their own term.
         named = re.findall(r"[\w.-]*\w", question)
         keys.sort(key=lambda key: term_of(pool.passages[key]) not in ("", *named))
@@ -57,7 +55,9 @@ def _best_fact(pool: Pool, question: str, reranker: Reranker | None) -> Fact:
     def merit(index: int) -> float:
         kept = pool.kept[facts[index].passage.id]
         holds_answer = bool(kept.answer) and kept.answer in facts[index].quote
-        return scores[index] + 3 * holds_answer + 3 * kept.score - 0.3 * len(facts[index].chain)
+        # An account that starts in the middle of a passage starts in the middle of a thought.
+        bonus = 2 * (facts[index].chain[0].index == 0) if account else 3 * holds_answer
+        return scores[index] + bonus + 3 * kept.score - 0.3 * len(facts[index].chain)
 
     return facts[max(range(len(facts)), key=merit)]
 

@@ -1,4 +1,4 @@
-"""Words such as "usually", "about" and "In England", which a model that shortens takes for padding."""
+"""Words such as "usually" and "In England", which a model that shortens takes for padding."""
 
 import re
 from collections.abc import Iterator
@@ -18,10 +18,12 @@ _LIMITERS = [
     (re.compile(rf"\b(?:{said})\b", re.I), re.compile(rf"\b(?:{same})\b", re.I))
     for said, same in (
         (
-            rf"(?<!most )(?<!more )(?<!how )(?:{_OFTEN})",
-            rf"{_OFTEN}|main|primary|common|typical|most|tend\w*|can|may",
+            rf"(?<!most )(?<!more )(?<!how )(?:{_OFTEN})|"
+            r"in (?:most|many|some) (?:cases|situations)",
+            rf"{_OFTEN}|some|many|main|primary|common|typical|most|tend\w*|can|may",
         ),
         (r"in some (?:ways|respects)|partly|partially", r"some\w*|part\w*|arguably"),
+        (r"(?<!as )(?<!as a )(?<!is )(?<!was )parts? of", r"part\w*|some|portions?"),
         (_NEARLY, rf"{_NEARLY}|{_ABOUT}|most\w*|largely|close to"),
         (rf"(?:{_ABOUT})(?= \W?\d)", rf"{_ABOUT}|{_NEARLY}|estimat\w+"),
         (

@@ -8,10 +8,17 @@ from numpy.typing import NDArray
 from deep_researcher.evidence import Passage, Sentence
 from deep_researcher.protocols import Archive, Embedder
 from deep_researcher.state import Kept
+from deep_researcher.text.words import word_count
 from deep_researcher.writing.facts import Fact, facts_of, fragments_of
+from deep_researcher.writing.references import leans_back
 
 RELEVANT = 0.3
 """Passages that score lower are kept for the record, but nothing is written from them."""
+
+
+def is_short(answer: str) -> bool:
+    """Whether it is the very words that were asked for. A long one is just a matching sentence."""
+    return 0 < word_count(answer) <= 8
 
 
 class Pool:
@@ -28,7 +35,8 @@ class Pool:
             answer = self.kept[key].answer
             if answer and not any(answer in fact.quote for fact in facts):
                 # An answer is worth having even from a sentence that is less than well formed.
-                facts += [fact for fact in fragments_of(passage) if answer in fact.quote][:1]
+                holders = [fact for fact in fragments_of(passage) if answer in fact.quote]
+                facts += [f for f in holders if is_short(answer) or not leans_back(f.text)][:1]
             if facts:
                 self.facts[key] = sorted(facts, key=lambda fact: fact.index)
         if len(self.all) < 3:

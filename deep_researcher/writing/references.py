@@ -43,7 +43,7 @@ _OPENING_WORDS = 9
 
 def leans_back(sentence: str) -> bool:
     if _EMPTY_IT.match(sentence):
-        return False
+        return bool(_CONNECTIVE.match(sentence))
     if any(rule.match(sentence) for rule in (_PRONOUN, _CONNECTIVE, _ADDITIVE, _LATE_THIS)):
         return True
     opening = " ".join(sentence.split()[:_OPENING_WORDS])

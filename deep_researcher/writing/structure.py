@@ -11,13 +11,17 @@ _NEARBY = 3
 """Words may swap places within this distance, as when "the price of oil" becomes "oil prices"."""
 _REPORTS = re.compile(r"\b(?:sa(?:ys?|id)|(?:argu|claim|believ|suggest|report|stat)e?[sd]?) that\b")
 _NARROWS = re.compile(
-    r"(?:\w+, )?(?:[\w’'-]+ ){1,6}?(?:that|who|which|whose|(?:more|less)(?= \w+ed\b)) "
+    r"(?:\w+, )?(?:[\w’'-]+ ){1,6}?(?:that|who|which|whose|for|(?:more|less)(?= \w+ed\b)) "
 )
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 _SETTING = re.compile(r"(In|On|At|During|By) (the )?[^,]+,")
 # What stands before the draft's subject in the source, when it is not the subject there.
 _NO_SUBJECT = re.compile(r"(?:In|On|At|With|For|(?:It|This|He|She) (?:is|was)) (?:an? |the )?")
-_OWNED = re.compile(r"(?:[^,]+, )?(?:[Tt]he |[Aa]n? |On )?(\w+) of (?:an? |the |our )?")
+_OWNED = re.compile(
+    r"(?:[^,]+, )?(?:[Tt]he |[Aa]n? |On )?([\w -]{3,50}) (?:of|in) (?:an? |the |our )?"
+)
+_FINITE = re.compile(r"\b(?:is|are|was|were|has|have|had|can|may|will)\b")
+_NOT = re.compile(r"\b(?:do|does|did)(?: not|n['’]t) (\w+)")
 _WHILE_DOING = re.compile(r"\b(after|before|while|when) ([a-z]+ing)\b")
 
 
@@ -29,6 +33,7 @@ def misjoined(pair: Alignment) -> str:
         moved_into_report,
         changed_actor,
         moved_date,
+        moved_negation,
         changed_direction,
         rearranged,
     )
@@ -56,6 +61,14 @@ def moved_date(pair: Alignment) -> str:
     return ""
 
 
+def moved_negation(pair: Alignment) -> str:
+    """From "It does not need oil to run" comes "Oil does not run it"."""
+    own, theirs = _NOT.search(pair.draft), _NOT.search(pair.source)
+    if own and theirs and stem(own[1]) != stem(theirs[1]) and covered(own[1], pair.source):
+        return f'it denies "{own[1]}" where the source denies "{theirs[1]}"'
+    return ""
+
+
 def changed_subject(pair: Alignment) -> str:
     """From "The promise of peace ended it" comes "Peace ended it"."""
     first = int(pair.draft.startswith(("The ", "A ", "An ")))
@@ -65,7 +78,8 @@ def changed_subject(pair: Alignment) -> str:
     if first in pair.origin:
         before = pair.source[: pair.theirs[pair.origin[first]].start]
         owner = _OWNED.fullmatch(before)
-        changed = _NO_SUBJECT.fullmatch(before) or (owner and not covered(owner[1], pair.draft))
+        ousted = owner and not _FINITE.search(owner[1]) and covered(owner[1], pair.draft) < 0.3
+        changed = _NO_SUBJECT.fullmatch(before) or ousted
     else:
         # A word from later in the source has taken the subject's place.
         replaced = pair.dropped(0, pair.origin.get(first + 1, 0))
@@ -76,7 +90,7 @@ def changed_subject(pair: Alignment) -> str:
 def dropped_restriction(pair: Alignment) -> str:
     """What holds for "mills that grind rye" need not hold for "mills"."""
     opening = _NARROWS.match(pair.source)
-    if not opening or _REPORTS.search(opening[0]):
+    if not opening or _REPORTS.search(opening[0]) or _FINITE.search(opening[0]):
         return ""
     j = sum(word.end <= opening.end() for word in pair.theirs)
     clause = [k for k in range(j, len(pair.theirs)) if pair.theirs[k].telling][:2]

@@ -52,7 +52,8 @@ def _changed_identifier(draft: str, source: str) -> str:
         recased = "_" in name and name.lower() in map(str.lower, own)
         clipped = any(len(w) > 7 and w not in theirs and name[3:].endswith(w) for w in own)
         added = spelt_out and spelt_out in draft.lower() and spelt_out not in source.lower()
-        if recased or clipped or added:
+        was_subject = name == theirs[0] and "_" in name.strip("_")
+        if recased or clipped or added or was_subject:
             return f'it changes "{name}"'
     return ""
 

@@ -163,3 +163,18 @@ def test_evidence_answers_only_what_it_says():
     assert bench.archive.passage(kept[0].passage) == DAM[0]
     assert is_answered("Which river is the Korrin Dam on?", kept, bench)
     assert not is_answered("Who designed the Korrin Dam?", kept, bench)
+
+
+@pytest.mark.parametrize(("folder", "kept"), [("zorbase-doc", True), ("other", False)])
+def test_a_manual_need_not_name_its_product_in_every_passage(folder, kept):
+    def page(name, text):
+        return Passage(f"/{folder}/{name}.md", "line 1", text, name.title(), position=1)
+
+    silent = page("journal", "Changes are written to a journal first, so a crash loses no data.")
+    named = [
+        page("disks", "Zorbase can protect data against a crash only if the disk flushes writes."),
+        page("backups", "Zorbase protects its data against a crash of the disk with a backup."),
+    ]
+    bench = workbench(Shelf([silent, *named, *OTHERS]))
+    state = inquire("How does Zorbase protect data against a crash?", bench)
+    assert (silent in published(state, bench)) is kept

@@ -208,3 +208,19 @@ def test_words_that_are_joined_anew_give_way_to_the_source(write):
     passage = Passage("a.md", "", source)
     written = write("A new railway line ended the strike in May.", passage=passage, whole=False)
     assert written == [("quote", source)]
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("In a flood, this setting is ignored.", "In a flood, gate_delay is ignored."),
+        ("This parameter can only be set at dawn.", "gate_delay can only be set at dawn."),
+        (
+            "When set, the gate waits for boats.",
+            "When gate_delay is set, the gate waits for boats.",
+        ),
+    ],
+)
+def test_an_entry_names_its_term_in_place_of_this_setting(write, text, named):
+    entry = Passage("manual.html", "", text, "Locks", "Gates: gate_delay (integer)")
+    assert write("", passage=entry, whole=False) == [("written", named)]

@@ -46,6 +46,7 @@ def test_a_copy_breaks_no_rule(source):
         ("In Norway, by law, mills pay tax.", "Mills pay tax.", "In Norway, mills pay tax."),
         ("In Norway, Berg pays a tax.", "Berg pays tax.", "In Norway, Berg pays tax."),
         ("In Norway, mills pay tax.", "Norwegian mills pay tax.", "Norwegian mills pay tax."),
+        ("Fire burned part of Ostby.", "Fire razed Ostby.", "Fire razed part of Ostby."),
         ("Mills usually burn coal.", "Mills tend to burn coal.", "Mills tend to burn coal."),
         ("It burns coal, often wet coal.", "It uses fuel.", "It uses fuel."),
     ],
@@ -75,6 +76,24 @@ def test_a_limiter_that_cannot_be_put_right_fails_the_sentence(source, draft, fa
             "A strike closed the mill.",
             "A strike threat closed the mill.",
             "subject",
+        ),
+        (
+            "The old grain stored in the mill will not feed the town.",
+            "The mill will not feed the town.",
+            "The old grain in the mill will not feed the town.",
+            "subject",
+        ),
+        (
+            "Support for small farms can be stopped.",
+            "Support can be stopped.",
+            "Small farm support can be stopped.",
+            "follows",
+        ),
+        (
+            "It does not need oil to prevent rust.",
+            "Oil does not prevent rust.",
+            "It does not require oil to prevent rust.",
+            "denies",
         ),
         (
             "It was the first mill to use steam.",

@@ -51,11 +51,13 @@ def test_a_sentence_comes_with_what_it_points_at_or_not_at_all():
     ("text", "leans"),
     [
         ("In the 1840s and 50s there were many costly attempts to overcome this problem.", True),
+        ("Therefore, it is not possible to pass the locks.", True),
+        ("In winter, it is not possible to pass the locks.", False),
         ("The gates of the upper lock leaked badly for years, and this problem grew.", False),
         ("The board of the canal set new tolls in order to live on these tolls.", False),
     ],
 )
-def test_a_late_this_needs_the_sentence_before(text, leans):
+def test_which_sentences_need_the_one_before(text, leans):
     assert leans_back(text) is leans
 
 
@@ -114,6 +116,7 @@ def test_a_pronoun_keeps_its_meaning(draft, fault):
         ("It began decontaminating it.", "It began decontingaminating it.", "decontaminating"),
         ("It began characterising it.", "It began characterizing it.", ""),
         ("The flow is usually limited by a gate.", "A gate usually limits the flow.", ""),
+        ("gate_count is raised at each opening.", "The count is raised at each opening.", "gate_"),
         ("Controls whether the gate is shut.", "Is the gate shut?", "question"),
         ("Set gate_max_age to 5 days.", "Set gate max age to 5 days.", "gate_max_age"),
         ("Then gate_max_age is read.", "Gate_max_age is read.", "gate_max_age"),
