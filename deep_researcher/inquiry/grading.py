@@ -9,6 +9,7 @@ from deep_researcher.inquiry.judge import as_score, relevance
 from deep_researcher.inquiry.names import bare_title, labels, mentions, names, roots, share, years
 from deep_researcher.inquiry.questions import is_broad, is_yes_or_no
 from deep_researcher.state import Lead
+from deep_researcher.text.sentences import asks_for_an_account
 from deep_researcher.text.terms import heading_term
 from deep_researcher.text.words import word_count
 from deep_researcher.workbench import Workbench
@@ -17,6 +18,7 @@ SURE = 0.7
 """The trust from which a lead's answer counts as the question's."""
 GUESS = 0.5
 """What a lead of less trust finds is followed further, but not written from."""
+_CLEARLY_RELEVANT = 1.0
 _SLIGHT = 12
 _READ_FOR_A_QUESTION = 10
 _READ_FOR_ANSWERS = 3
@@ -39,7 +41,7 @@ def grade_question(
     read = worth_reading(question, passages, max(_READ_FOR_A_QUESTION, most))
     framed = _with_implied_names(question, read)
     logits = [
-        logit - 5 * is_about_a_sibling(question, passage) + _explains(question, passage)
+        logit - 5 * is_about_a_sibling(question, passage)
         for passage, logit in zip(read, relevance(question, [*framed.values()], bench), strict=True)
     ]
     ranked = sorted(zip(read, logits, strict=True), key=lambda pair: -pair[1])
@@ -61,6 +63,8 @@ def grade_question(
         elif merit < -2.5:
             reason = "it does not bear on the question"
         introduced.add(label)
+        if merit >= _CLEARLY_RELEVANT and asks_for_an_account(question):
+            merit += _explains(question, passage)
         # What is refused keeps its order, as it may yet be a lead.
         grades.append(
             Grade(passage, max(as_score(merit), as_score(logit + 3) / 10), reason, answer)
@@ -114,8 +118,6 @@ def named_label(question: str, passage: Passage) -> str:
 
 def _explains(question: str, passage: Passage) -> float:
     """An account starts where a document does. A manual's entry explains only its own term."""
-    if not is_broad(question):
-        return 0.0
     if (term := heading_term(passage.heading)) and not mentions(question, term):
         return -2.0
     return 1.5 * (passage.position == 0 and not is_slight(passage))

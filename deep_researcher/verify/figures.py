@@ -130,7 +130,8 @@ def _short_year(text: str, opening: re.Match[str] | None, match: re.Match[str]) 
     if opening and re.match(
         r"[12]\d\d0s(?:,| and| or| to|[-–]) ?['’]?\d0s", text[opening.start() :]
     ):
-        return Figure(decade := opening[0][:2] + match[0], decade)
+        decade = str(int(opening[0][:2] + match[0]) + 100 * (match[0] < opening[0][2:]))
+        return Figure(decade, decade)
     return None
 
 

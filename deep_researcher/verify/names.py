@@ -57,38 +57,24 @@ def missing_names(claim: str, source: str) -> list[str]:
     shortened = {
         word for short, run in _acronyms(claim).items() if short in known for word in run.split()
     }
-    return [
-        name
-        for name in names(claim)
-        if not (name in shortened or _has(name, known, folded) or _is_spelt_out(name, source))
-    ]
+    shortened |= set(re.findall(r"\b([A-Z]{2,})s\b", source))
+    return [name for name in names(claim) if not (name in shortened or _has(name, known, folded))]
 
 
 def without_abbreviations(text: str) -> str:
     """The "(BP)" of "blood pressure (BP)" is its writer's shorthand, and claims nothing."""
 
     def kept(found: re.Match[str]) -> str:
-        letters = re.sub(r"[^A-Z]", "", found[1]).lower()
-        before = re.findall(r"[a-z]+", text[: found.start()].lower())[-len(letters) - 2 :]
-        long_forms = (" ".join(before[n:]) for n in range(len(before)))
-        shortens = any(re.match(".*?".join(letters), form) for form in long_forms)
-        return "" if shortens else found[0]
+        before = re.findall(r"[a-z]+", text[: found.start()].lower())
+        initials = "".join(word[0] for word in before if word not in STOP_WORDS)
+        return "" if initials.endswith(found[1].lower()) else found[0]
 
-    return re.sub(r" \(([a-z]?[A-Z]{2,6}s?)\)", kept, text)
-
-
-def _is_spelt_out(name: str, source: str) -> bool:
-    """As "CKD" is in "chronic kidney disease". Two initials in a row are found by chance."""
-    letters = name.removesuffix("s")
-    if not (letters.isascii() and letters.isalpha() and letters.isupper() and len(letters) > 2):
-        return False
-    spelt = re.finditer(r"\b" + r"[ -]".join(rf"{c}[a-z]+" for c in letters), source, re.I)
-    return any(STOP_WORDS.isdisjoint(found[0].lower().split()) for found in spelt)
+    return re.sub(r" \(([A-Z]{2,6})s?\)", kept, text)
 
 
 def _has(name: str, known: set[str], source: str) -> bool:
     word = _fold(name)
-    if not known.isdisjoint((word, word.removesuffix("s"), f"{word}s", MONTHS.get(word))):
+    if word in known or word.removesuffix("s") in known or MONTHS.get(word) in known:
         return True
     if not word.isalpha():
         return re.sub(r"\W", "", word) in re.sub(r"\W", "", source)

@@ -24,10 +24,10 @@ _QUALIFIERS = {
     r"only(?= (?:if|when)\b)": r"only|unless|must|require\w*|need\w*",
 }
 _EXCEPTION = re.compile(r"[ (]except (?!clause|block|statement)(?=[a-z])([^,;.)]*)")
-_EXCEPTED = re.compile(r"\b(?:except|excluding|unless|apart from|other than|all but|most\w*)\b")
+_EXCEPTED = re.compile(r"(?i)\b(?:except|excluding|unless|apart from|other than|all but|most\w*)\b")
 _ATTEMPT = re.compile(
     r"\b(?:s(?:ought|eeks?)|tr(?:ied|ies|ying)|(?:attempt|intend|threaten)(?:ed|s|ing)|"
-    r"plan(?:ned|s)|(?:hop|promis|propos)(?:ed|es|ing)) to\b"
+    r"(?<!the )(?<!his )(?<!her )plan(?:ned|s)|(?:hop|promis|propos)(?:ed|es|ing)) to\b"
 )
 _ATTEMPTED = re.compile(
     r"\b(?:s(?:ought|eek\w*)|tr(?:ied|ies|y\w*)|would|will|"

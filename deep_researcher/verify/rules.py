@@ -49,7 +49,7 @@ _CONDITION = re.compile(
     re.I,
 )
 _NOT_FOUND = re.compile(
-    r"\b(?:no|little|insufficient) (?:\w+ )?evidence\b[^;]*|"
+    r"\b(?:no|little|insufficient) (?:\w+ )?evidence\b(?:(?!, (?:and|but|yet) )[^;])*|"
     r"\bevidence\b[^;]*\b(?:is|was) (?:lacking|absent|not found)\b[^;]*",
     re.I,
 )
@@ -189,7 +189,9 @@ def dropped_hedge(claim: str, lines: Sequence[Line]) -> str:
 
 
 def dropped_doubt(claim: str, lines: Sequence[Line]) -> str:
-    if is_negated(claim) or re.search(r"(?i)\b(?:evidence|un\w{4,}|lack\w*|little)\b", claim):
+    if is_negated(claim) or re.search(
+        r"(?i)\b(?:evidence|un(?:proven|clear|likely|known|certain)|lack\w*|little)\b", claim
+    ):
         return ""
     own = terms(claim)
     doubted = (terms(found[0]) for line in lines for found in _NOT_FOUND.finditer(line.text))

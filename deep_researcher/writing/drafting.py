@@ -15,6 +15,7 @@ from deep_researcher.settings import Settings
 from deep_researcher.text.markup import plain
 from deep_researcher.text.words import covered, words
 from deep_researcher.verify.checker import Checker
+from deep_researcher.verify.language import likely_languages
 from deep_researcher.writing.alignment import Alignment
 from deep_researcher.writing.cleaning import drafted_sentences
 from deep_researcher.writing.facts import Fact
@@ -139,7 +140,7 @@ class Drafter:
         return fact.quoted
 
     def _verdict(self, text: str, facts: Sequence[Fact]) -> Verdict:
-        if not self.whole_paragraphs:
+        if not self.whole_paragraphs and "en" in likely_languages(facts[0].text):
             text = restored(text, facts[0].text)
         quotes = list(dict.fromkeys(link.citation for fact in facts for link in fact.chain))
         verdict = self.checker.check_quotes(text, quotes, facts[0].passage.context)

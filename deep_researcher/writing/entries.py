@@ -10,9 +10,12 @@ _VERB_FIRST = re.compile(
     r"[A-Z][a-z]{2,}s (?:or [a-z]+s )?(?:an?|the|whether|how|true|false)\b"
 )
 _THIS_TERM = re.compile(
-    r"\b[Tt]his (?:parameter|setting|option|variable|flag|function|method|attribute)\b(?!['’])"
-    r"|(?<=^When )(?=(?:enabled|disabled|set|on|off|true|false)\b)"
+    r"\b[Tt]his (?:parameter|setting|option|variable|flag)"
+    r"(?=[,.;]| (?:is|was|has|can|may|must|should|will|only|on|off|to|[a-z]+s (?:an?|the))\b)"
+    r"|(?<=^When )(?=(?:enabled|disabled|set|on|off|true|false)(?:,| to ))"
 )
+# Under "open(file, mode)", "this parameter" is one of the arguments.
+_SETTING = re.compile(r"[^(]*(?: \((?:boolean|bool|integer|int|string|enum|floating point)\))?")
 _COLUMNS = re.compile(r"(?:^| )\((.* \| .*)\)$")
 
 
@@ -24,8 +27,7 @@ def term_of(passage: Passage) -> str:
 
 def section_of(passage: Passage) -> str:
     """Its heading, without an entry's term or a table's column names."""
-    above = heading_term(passage.heading) and passage.heading.rpartition(": ")[0]
-    heading = above or passage.heading
+    heading = (term_of(passage) and passage.heading.rpartition(": ")[0]) or passage.heading
     return _COLUMNS.sub("", heading)
 
 
@@ -36,7 +38,8 @@ def with_term(term: str, opening: str) -> str:
 def with_term_named(sentence: str, passage: Passage) -> str:
     """With the entry's term for "this setting", or "" if the sentence has no such words."""
     term = heading_term(passage.heading)
-    if not term or term in sentence or not _THIS_TERM.search(sentence):
+    is_setting = term and _SETTING.fullmatch(passage.heading.rpartition(": ")[2])
+    if not is_setting or term in sentence or not _THIS_TERM.search(sentence):
         return ""
     return _THIS_TERM.sub(lambda found: term if found[0] else f"{term} is ", sentence, count=1)
 

@@ -12,8 +12,8 @@ from deep_researcher.writing.entries import term_of, with_columns, with_term, wi
 from deep_researcher.writing.references import definite_noun, leans_back
 
 _SHORTEST, _LONGEST = 4, 90
-# What follows the semicolon must neither go on with a list nor limit what stands before it.
-_FIRST_CLAUSE = re.compile(r"([^;:]+);\s+(?:thus|hence|therefore|it|they|this|these|he|she)\b")
+# What follows from a statement cannot take it back, as any other clause might.
+_FIRST_CLAUSE = re.compile(r"([^;:“]+);\s+(?:thus|hence|therefore)\b")
 _VERSION_NOTE = re.compile(r"(?:New|Added|Changed|Deprecated) (?:in|since) version")
 _ABOUT_THE_DOCUMENT = re.compile(
     r"(?i)^\(?(?:see|refer to|click|read more|for (?:more|further|details))\b|"
@@ -88,9 +88,7 @@ def facts_of(passage: Passage) -> tuple[Fact, ...]:
             if not _is_bare_figures(text):
                 facts[index] = Fact(passage, index, quote, text)
         elif _is_statement(text):
-            needs = _antecedent(
-                with_term_named(text, passage) or text, quotes[:index], passage.context
-            )
+            needs = _antecedent(text, quotes[:index], passage.context)
             if needs is None and 0 in facts and facts[0].definition:
                 needs = 0  # "The default is 5" is of no use without the term.
             if needs is None or needs in facts:

@@ -11,6 +11,7 @@ from deep_researcher.prompting.assistant import Assistant, Prompt
 from deep_researcher.state import Paragraph
 from deep_researcher.text.markup import plain
 from deep_researcher.text.words import STOP_WORDS, stems, word_count, words
+from deep_researcher.verify.language import likely_languages
 from deep_researcher.writing.phrases import key_phrases, names_in
 
 _RESERVED = re.compile(
@@ -95,6 +96,8 @@ def _sentence_case(heading: str, text: str) -> str:
 
     def recased(found: re.Match[str]) -> str:
         word = found[0]
+        if not (word.istitle() or heading.isupper()):
+            return word
         if word.lower() in inner or word.lower() in STOP_WORDS:
             return word if word.isupper() and word in inner else word.lower()
         # "Amazonian" keeps its capital for the sake of "Amazon".
@@ -125,8 +128,12 @@ def _with_the_rest(
         defined = last.text.startswith((f"{phrase} is a", f"{phrase} was a"))
         new = not _roots(phrase) <= _roots(f"{heading} {first.text} {topic}")
         if leads and (recurs or defined) and new and " and " not in heading:
-            return f"{heading} and {phrase}"
+            return _joined([heading, phrase], last.text)
     return heading
+
+
+def _joined(phrases: Sequence[str], text: str) -> str:
+    return (" and " if "en" in likely_languages(text) else ", ").join(phrases)
 
 
 def _distinct(heading: str, others: Sequence[str]) -> bool:
@@ -137,4 +144,4 @@ def _distinct(heading: str, others: Sequence[str]) -> bool:
 def _by_code(section: Sequence[Paragraph], texts: Sequence[str], topic: str) -> list[str]:
     best, text = key_phrases(section, texts, topic), section[0].text
     opening = textwrap.shorten(text, 40, placeholder="") or text[:16]
-    return [_capitalised(option) for option in (" and ".join(best[:2]), *best, opening)]
+    return [_capitalised(option) for option in (_joined(best[:2], text), *best, opening)]

@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 
 from deep_researcher.protocols import Reranker
+from deep_researcher.text.sentences import asks_for_an_account
+from deep_researcher.text.terms import heading_term
 from deep_researcher.text.words import word_count
-from deep_researcher.writing.entries import term_of
 from deep_researcher.writing.facts import Fact
 from deep_researcher.writing.pool import Pool, is_short
 from deep_researcher.writing.repetition import Said
 from deep_researcher.writing.selection import Brief
 
 _CANDIDATE_PASSAGES = 4
-_WANTS_AN_ACCOUNT = re.compile(r"(?i)why\b|how (?:does|is|are|did)\b")
 
 
 def lead_brief(
@@ -40,10 +40,10 @@ def lead_brief(
 def _best_fact(pool: Pool, question: str, reranker: Reranker | None) -> Fact:
     own = [key for key in pool.facts if pool.kept[key].question == question]
     keys = list(dict.fromkeys([*own[:2], *pool.facts]))
-    if account := bool(_WANTS_AN_ACCOUNT.match(question)):
+    if account := asks_for_an_account(question):
         # A manual's entries match any question on their subject, and explain only their own term.
         named = re.findall(r"[\w.-]*\w", question)
-        keys.sort(key=lambda key: term_of(pool.passages[key]) not in ("", *named))
+        keys.sort(key=lambda key: heading_term(pool.passages[key].heading) not in ("", *named))
     keys = keys[:_CANDIDATE_PASSAGES]
     facts = [fact for key in keys for fact in pool.facts[key]]
     if reranker:

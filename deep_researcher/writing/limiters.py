@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from deep_researcher.text.words import STOP_WORDS
 from deep_researcher.verify.names import missing_names
 from deep_researcher.writing.alignment import Alignment
 
@@ -23,7 +22,10 @@ _LIMITERS = [
             rf"{_OFTEN}|some|many|main|primary|common|typical|most|tend\w*|can|may",
         ),
         (r"in some (?:ways|respects)|partly|partially", r"some\w*|part\w*|arguably"),
-        (r"(?<!as )(?<!as a )(?<!is )(?<!was )parts? of", r"part\w*|some|portions?"),
+        (
+            r"(?<!as )(?<!a )(?<!is )(?<!are )(?<!was )(?<!were )(?<!came )parts? of",
+            r"part\w*|some|portions?",
+        ),
         (_NEARLY, rf"{_NEARLY}|{_ABOUT}|most\w*|largely|close to"),
         (rf"(?:{_ABOUT})(?= \W?\d)", rf"{_ABOUT}|{_NEARLY}|estimat\w+"),
         (
@@ -33,34 +35,40 @@ _LIMITERS = [
     )
 ]
 _RESPECTIVELY = re.compile(r",? respectively\b")
-_PLACE = re.compile(r"(?:In|On|At|For|Under) (?:the )?[A-Z]\w+(?: [A-Z]\w+)*, ")
-_DETERMINERS = frozenset("a an the this these its their s".split())
+_PLACE = re.compile(
+    r"((?:In|On|At|For|Under) (?:the )?[A-Z]\w+(?: [A-Z]\w+)*, )"
+    r"(?:(?:in|by|at) [^,]+, )?([a-z]+ \w+)"
+)
 
 
 def restored(draft: str, source: str) -> str:
-    """The draft with each lost limiter back before its word, where that word still stands."""
+    """The draft with each lost limiter back, if the words on both sides of it still stand."""
     pair = Alignment(draft, source)
     for limiter, i in sorted(_lost(pair), key=lambda lost: -lost[1]):
         # With its sign, if it has one, and in the source's case.
         word = source[limiter.end() + 1 : pair.theirs[pair.origin[i]].end]
         before, after = draft[: pair.own[i].end], draft[pair.own[i].end :]
         fits = " " not in word and before.lower().endswith(word.lower())
-        if fits and not (i and pair.own[i - 1].lower in _DETERMINERS):
-            lead = limiter[0].lower() if i else limiter[0].capitalize()
-            draft = f"{before[: -len(word)]}{lead} {word}{after}"
-    if (last := _unpaired(pair)) and draft.endswith(f"{last}."):
+        before = before[: -len(word)]
+        if fits and _last_word(before) == _last_word(source[: limiter.start()]):
+            draft = f"{before}{limiter[0]} {word}{after}"
+    places = [pair.origin[i] for i in pair.kept]
+    if (last := _unpaired(pair)) and draft.endswith(f"{last}.") and places == sorted(places):
         draft = f"{draft[:-1]}, respectively."
     return _placed(draft, source)
+
+
+def _last_word(text: str) -> list[str]:
+    """With what follows it, so that "a well-" differs from "a "."""
+    return re.findall(r"\w*\W*$", text)[:1]
 
 
 def _placed(draft: str, source: str) -> str:
     """Without its "In England,", a figure seems to hold everywhere."""
     place = _PLACE.match(source)
-    if not place or not missing_names(place[0], draft):
-        return draft
-    first = draft.partition(" ")[0].lower()
-    is_common = first in STOP_WORDS or re.search(rf"\b{re.escape(first)}\b", source)
-    return place[0] + (draft[:1].lower() + draft[1:] if is_common else draft)
+    if place and draft.lower().startswith(place[2].lower()) and missing_names(place[1], draft):
+        return place[1] + draft[0].lower() + draft[1:]
+    return draft
 
 
 def changed_limiter(pair: Alignment) -> str:

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from deep_researcher.state import Paragraph
 from deep_researcher.text.words import STOP_WORDS, covered, stem, stems, words
 
-_CAPITALISED = r"[^\W\d_a-zà-ÿ][\w–-]*(?:\.\d+)?"
+_CAPITALS = "".join(filter(str.isupper, map(chr, range(0x600))))
+_CAPITALISED = rf"[{_CAPITALS}][\w–-]*(?:\.\d+)?"
 _NAME = re.compile(
     rf"(?<![\w.-]){_CAPITALISED}(?: (?:of |de |[A-Z]\. )?{_CAPITALISED}){{0,3}}(?: \d(?![\d,.%]))?"
     r"|`[\w-][^`]{1,29}`|\b[a-z]+_\w+"
 )
+_SENTENCE_START = re.compile(r"(?:^|[.:!?][\"”]? )[\"“(]?$")
 _ADJECTIVE = re.compile(r"(?:[eic]an|ese|ish|ic|-[a-z]+ed)$")
 _WORD = r"[A-Za-z][a-z-]{2,}"
 # With no parser, a noun is known by the small words on either side of it.
@@ -31,10 +33,7 @@ def names_in(text: str) -> list[str]:
     """A lone word that opens a sentence may owe its capital to its place."""
     found = []
     for match in _NAME.finditer(text):
-        name, opens = (
-            match[0],
-            bool(re.search(r"(?:^|[.:!?][\"”]? )[\"“(]?$", text[: match.start()])),
-        )
+        name, opens = match[0], bool(_SENTENCE_START.search(text[: match.start()]))
         first, _, rest = name.partition(" ")
         if opens and (first.lower() in _NOT_A_SUBJECT or rest.startswith("of ")):
             name, opens = rest.removeprefix("of "), False
@@ -65,12 +64,11 @@ def key_phrases(section: Sequence[Paragraph], texts: Sequence[str], topic: str) 
         return float(fit * size / max(spread, 1) ** 0.7 * (1 - 0.9 * covered(phrase, topic) ** 2))
 
     best: list[str] = []
-    while len(best) < 3 and (
-        left := [p for p in shares if stems(p).isdisjoint(stems(" ".join(best)))]
-    ):
-        best.append(max(left, key=weight))
+    while shares and len(best) < 3:
+        best.append(max(shares, key=weight))
         # The next phrase should speak for another paragraph.
         unsaid = [u * (0.4 if s else 1) for u, s in zip(unsaid, shares.pop(best[-1]), strict=True)]
+        shares = {p: own for p, own in shares.items() if stems(p).isdisjoint(stems(best[-1]))}
     return [phrase if phrase in names else _in_lower_case(phrase, text) for phrase in best]
 
 

@@ -56,7 +56,7 @@ def leans_back(sentence: str) -> bool:
 def _points_late(sentence: str) -> bool:
     """Within its first clause, a sentence has said nothing yet that "this problem" could be."""
     clause = _CLAUSE_END.split(sentence)[0]
-    found = re.search(r"\b(?:this|these) ([a-z]{3,})", clause)
+    found = re.search(r"\b(?:this|these) (?!year|month|week|day|summer|winter)([a-z]{3,})", clause)
     return found is not None and clause.count(found[1][:4]) == 1
 
 

@@ -17,6 +17,7 @@ from deep_researcher.text.sentences import is_finished
 from deep_researcher.verify.checker import Checker
 from deep_researcher.writing.cleaning import drafted_sentences
 from deep_researcher.writing.drafting import Drafter, writes_paragraphs
+from deep_researcher.writing.entries import with_term_named
 from deep_researcher.writing.facts import facts_of
 from deep_researcher.writing.flow import mend
 from deep_researcher.writing.repetition import Said
@@ -222,5 +223,18 @@ def test_words_that_are_joined_anew_give_way_to_the_source(write):
     ],
 )
 def test_an_entry_names_its_term_in_place_of_this_setting(write, text, named):
+    text = f"Sets the time that a lock takes to open. {text}"
     entry = Passage("manual.html", "", text, "Locks", "Gates: gate_delay (integer)")
-    assert write("", passage=entry, whole=False) == [("written", named)]
+    assert write("", passage=entry, whole=False)[1:] == [("written", named)]
+
+
+@pytest.mark.parametrize(
+    ("heading", "text"),
+    [
+        ("open_gate (name, delay)", "This parameter defaults to a minute."),
+        ("gate_delay (integer)", "When on Windows, the gate is slow."),
+        ("gate_delay (integer)", "This option list is long."),
+    ],
+)
+def test_no_term_is_named_where_another_thing_may_be_meant(heading, text):
+    assert with_term_named(text, Passage("manual.html", "", text, "Locks", heading)) == ""

@@ -44,9 +44,8 @@ def test_a_copy_breaks_no_rule(source):
             "Berg and Lind owned mills in Oslo and Bergen, respectively.",
         ),
         ("In Norway, by law, mills pay tax.", "Mills pay tax.", "In Norway, mills pay tax."),
-        ("In Norway, Berg pays a tax.", "Berg pays tax.", "In Norway, Berg pays tax."),
         ("In Norway, mills pay tax.", "Norwegian mills pay tax.", "Norwegian mills pay tax."),
-        ("Fire burned part of Ostby.", "Fire razed Ostby.", "Fire razed part of Ostby."),
+        ("Fire burned part of Ostby.", "Fire burned Ostby.", "Fire burned part of Ostby."),
         ("Mills usually burn coal.", "Mills tend to burn coal.", "Mills tend to burn coal."),
         ("It burns coal, often wet coal.", "It uses fuel.", "It uses fuel."),
     ],
@@ -54,6 +53,25 @@ def test_a_copy_breaks_no_rule(source):
 def test_a_limiter_is_put_back_before_its_word(source, draft, mended):
     assert restored(draft, source) == mended
     assert not changed_limiter(Alignment(mended, source))
+
+
+@pytest.mark.parametrize(
+    ("source", "draft"),
+    [
+        ("In March, talks began, and the war ended in June.", "The war ended in June."),
+        ("In Norway, Sweden and Denmark, the tax is 5%.", "The tax is 5% in Sweden and Denmark."),
+        ("Ostby became part of Norway.", "Ostby joined Norway."),
+        ("Many millers who are older need help.", "Older millers need help."),
+        ("It is a generally known fact.", "It is a well-known fact."),
+        ("The book is about 1914.", "The book covers 1914."),
+        (
+            "Berg and Lind ran mills in Oslo and Bergen, respectively.",
+            "Lind and Berg ran mills in Oslo and Bergen.",
+        ),
+    ],
+)
+def test_nothing_is_put_into_a_place_that_has_changed(source, draft):
+    assert restored(draft, source) == draft
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,7 @@ def test_a_sentence_comes_with_what_it_points_at_or_not_at_all():
     [
         ("In the 1840s and 50s there were many costly attempts to overcome this problem.", True),
         ("Therefore, it is not possible to pass the locks.", True),
+        ("The board voted on the plan for a much wider bridge this year.", False),
         ("In winter, it is not possible to pass the locks.", False),
         ("The gates of the upper lock leaked badly for years, and this problem grew.", False),
         ("The board of the canal set new tolls in order to live on these tolls.", False),
@@ -61,7 +62,9 @@ def test_which_sentences_need_the_one_before(text, leans):
     assert leans_back(text) is leans
 
 
-@pytest.mark.parametrize(("joint", "usable"), [("thus they", True), ("unless they", False)])
+@pytest.mark.parametrize(
+    ("joint", "usable"), [("thus they", True), ("unless they", False), ("they never", False)]
+)
 def test_an_overlong_sentence_gives_its_first_clause_if_the_rest_sets_no_limit(joint, usable):
     clause = "Private canals are not run by the state"
     facts = facts_of(Passage("a", "", f"{clause}; {joint} {'set tolls and ' * 30}pay tax."))
@@ -146,6 +149,15 @@ def test_names_keep_the_case_that_the_section_gives_them():
     assert headings("Barges At north lock On The x.2 Line", NORTH) == [
         "Barges at North Lock on the X.2 line"
     ]
+
+
+def test_an_acronym_keeps_its_case_wherever_it_stands():
+    assert headings("Barges And The WHO Lock", NORTH) == ["Barges and the WHO lock"]
+
+
+def test_a_heading_in_another_language_has_no_english_word():
+    text = ["Вчера мельница в Туле молола зерно.", "Потом его везли в Москву по реке."]
+    assert headings(None, text) == ["Туле, Москву"]
 
 
 def test_a_heading_also_names_a_second_subject():
