@@ -66,6 +66,7 @@ class Settings(BaseModel):
     entailment_model: str = _field(
         "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "Checks sentences against their quotes"
     )
+    check_model: str = _field("auto", "Checks a draft in `check`, where a larger model can be used")
     answer_model: str = _field("deepset/tinyroberta-squad2", "Finds answers in passages, or `none`")
     entailment_languages: str = _field("en", "The languages that it knows, as `en,de` or `*`")
 

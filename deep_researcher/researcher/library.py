@@ -65,8 +65,8 @@ class Library:
         from deep_researcher.verify.checker import Checker
         from deep_researcher.verify.draft import check_draft
 
-        entailer = self._parts.encoders(self._settings).entailer
-        checker = Checker(entailer, languages=self._settings.entailment_languages)
+        encoders = self._parts.encoders(self._settings)
+        checker_with = partial(Checker, languages=self._settings.entailment_languages)
         own = draft.resolve() if draft else None
         named = own in Locations.of(self._settings.docs).files
         sources_of = partial(self._sources_of, None if named else own)
@@ -74,8 +74,10 @@ class Library:
         if is_our_report(markdown):
             from deep_researcher.researcher.audit import Audit
 
+            checker = checker_with(encoders.entailer)
             return Audit(self._settings, self._parts, checker, sources_of).check(markdown)
         self._opened()
+        checker = checker_with(encoders.draft_entailer())
         verdicts = check_draft(markdown, sources_of, checker)
         if not all(checker.knows(verdict.text) for verdict in verdicts):
             self._tell([], [_FOREIGN])

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 _CHAT = ("model", "base_url", "ollama_host", "api_key", "allow_cloud", "offline")
 _CHAT_LIMITS = ("context_tokens", "slots", "threads", "call_timeout")
-_ENCODERS = ("embedding_model", "rerank_model", "entailment_model", "answer_model", "offline")
+_ENCODERS = "embedding_model rerank_model entailment_model check_model answer_model offline".split()
 
 
 class Parts:

@@ -3,6 +3,7 @@
 import ctypes
 import sys
 
+from deep_researcher.errors import ModelError
 from deep_researcher.models.encoders.files import ModelFiles
 from deep_researcher.models.encoders.tasks import (
     Encoder,
@@ -11,10 +12,17 @@ from deep_researcher.models.encoders.tasks import (
     OnnxEntailer,
     OnnxReranker,
 )
-from deep_researcher.protocols import Notify, silent
+from deep_researcher.protocols import Notify, Progress, silent
 from deep_researcher.settings import Settings, cpu_count
 
 __all__ = ["Encoders"]
+
+_LARGER = {
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": (
+        "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+    )
+}
+"""Better at freely worded claims, but too heavy to hold beside the chat model."""
 
 
 class Encoders:
@@ -29,10 +37,28 @@ class Encoders:
         self.reranker = None if rerank.lower() == "none" else OnnxReranker(*made(rerank))
         self.entailer = OnnxEntailer(*made(settings.entailment_model))
         self.answer_finder = None if answer.lower() == "none" else OnnxAnswerFinder(*made(answer))
+        self._notify, self._may_fall_back = notify, settings.check_model == "auto"
+        checks = _LARGER.get(self.entailer.name) if self._may_fall_back else settings.check_model
+        self._for_drafts = None
+        if checks and checks != self.entailer.name:
+            self._for_drafts = OnnxEntailer(*made(checks))
+
+    def draft_entailer(self) -> OnnxEntailer:
+        """The `check_model`. Under "auto", the usual entailer stands in if it cannot be had."""
+        try:
+            if self._for_drafts:
+                self._for_drafts.load()
+        except ModelError as error:
+            if not self._may_fall_back:
+                raise
+            message = f"Checking with the less accurate {self.entailer.name}, as {error}"
+            self._notify(Progress(message, warning=True))
+            return self.entailer
+        return self._for_drafts or self.entailer
 
     def release(self) -> None:
         """Frees all but the entailer. They load again if they are used again."""
-        for encoder in self._retrieval_side():
+        for encoder in filter(None, [*self._retrieval_side(), self._for_drafts]):
             encoder.release()
         _return_freed_memory()
 

@@ -97,7 +97,7 @@ class OnnxEntailer(Encoder):
         if not self._entails:
             raise ModelError(
                 f'{self.name} has no "entailment" label in its config.json; '
-                "set entailment_model to a natural language inference model"
+                "set entailment_model or check_model to a natural language inference model"
             )
 
 
