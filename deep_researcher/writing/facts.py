@@ -138,7 +138,8 @@ def _is_statement(text: str) -> bool:
 
 
 def _antecedent(text: str, earlier: list[str], context: str) -> int | None:
-    if leans_back(text):
+    # "Use ALTER ... ATTACH only if" is split at its dots, and the second half is no sentence.
+    if leans_back(text) or (earlier and earlier[-1].endswith(" ...")):
         return len(earlier) - 1
     noun = stem(definite_noun(text))
     if noun and noun not in stems(context):

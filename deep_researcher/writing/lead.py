@@ -13,6 +13,7 @@ from deep_researcher.writing.repetition import Said
 from deep_researcher.writing.selection import Brief
 
 _CANDIDATE_PASSAGES = 4
+_FEWEST_WORDS = 12
 
 
 def lead_brief(
@@ -24,7 +25,7 @@ def lead_brief(
     if not questions:
         best_few = list(pool.facts.values())[:_CANDIDATE_PASSAGES]
         opening = min(best_few, key=lambda facts: facts[0].passage.kind == "row")
-        return Brief(_padded([], opening, words))
+        return Brief(_padded([], _with_sequel(opening, pool), words))
     answers: list[Fact] = []
     for question in questions:
         best = _best_fact(pool, question, reranker)
@@ -35,6 +36,19 @@ def lead_brief(
     facts = _padded(answers, following[:2], words) if len(questions) == 1 else answers
     spans = [pool.kept[fact.passage.id].answer for fact in answers]
     return Brief(facts, questions[0], len(answers), list(filter(is_short, spans)))
+
+
+def _with_sequel(opening: list[Fact], pool: Pool) -> list[Fact]:
+    """An introduction of a few words goes on with the next passage of its document."""
+    first = opening[0].passage
+    later = [
+        facts
+        for facts in pool.facts.values()
+        if facts[0].passage.source == first.source and facts[0].passage.position > first.position
+    ]
+    if not later or Brief(opening).words >= _FEWEST_WORDS:
+        return opening
+    return [*opening, *min(later, key=lambda facts: facts[0].passage.position)]
 
 
 def _best_fact(pool: Pool, question: str, reranker: Reranker | None) -> Fact:

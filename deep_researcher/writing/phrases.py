@@ -25,7 +25,7 @@ _NOT_A_SUBJECT = STOP_WORDS | frozenset(
     "january february march april may june july august september october november december "
     "per each most more one two first last several various all any no not only however after "
     "before although while during between since under over like using use case number part time "
-    "year years century example according another same".split()
+    "year years century example according another same cannot must should might".split()
 )
 
 

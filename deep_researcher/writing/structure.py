@@ -29,6 +29,7 @@ def misjoined(pair: Alignment) -> str:
     """What is wrong with the way in which an English rewording is put together, or ""."""
     rules = (
         changed_subject,
+        generalised,
         dropped_restriction,
         moved_into_report,
         changed_actor,
@@ -85,6 +86,17 @@ def changed_subject(pair: Alignment) -> str:
         replaced = pair.dropped(0, pair.origin.get(first + 1, 0))
         changed = bool(replaced) and stem(subject.lower) in stems(pair.source)
     return f'it makes "{subject.text}" the subject' if changed else ""
+
+
+def generalised(pair: Alignment) -> str:
+    """What holds for "these mills" or "the mill" need not hold for "mills"."""
+    if not pair.own or not pair.own[0].lower.endswith("s") or not pair.own[0].telling:
+        return ""
+    plural = pair.own[0].lower
+    particular = re.search(
+        rf"(?i)\b(?:(?:these|those|such) {plural}|^the {plural[:-1]})\b", pair.source
+    )
+    return f'it says of all {plural} what holds for "{particular[0]}"' if particular else ""
 
 
 def dropped_restriction(pair: Alignment) -> str:

@@ -113,6 +113,8 @@ def test_a_limiter_that_cannot_be_put_right_fails_the_sentence(source, draft, fa
             "It does not require oil to prevent rust.",
             "denies",
         ),
+        ("These mills have two wheels.", "Mills have two wheels.", "They have two wheels.", "all"),
+        ("The mill has two wheels.", "Mills have two wheels.", "It has two wheels.", "all"),
         (
             "It was the first mill to use steam.",
             "The first mill used steam.",

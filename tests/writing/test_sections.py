@@ -71,6 +71,11 @@ def test_an_overlong_sentence_gives_its_first_clause_if_the_rest_sets_no_limit(j
     assert [(fact.quote, fact.text) for fact in facts] == [(clause, f"{clause}.")] * usable
 
 
+def test_the_rest_of_a_sentence_is_no_fact():
+    text = "A gate may be added with ALTER LOCK ... ADD GATE only if the lock is empty."
+    assert all(fact.text.startswith("A gate") for fact in facts_of(Passage("a", "", text)))
+
+
 def test_a_row_needs_its_column_names():
     rows = Passage("a", "", "Large 0.96 0.93 2.73\n\nSize: large; Score: 0.96", kind="row")
     assert [fact.text for fact in facts_of(rows)] == ["Size: large; Score: 0.96"]
