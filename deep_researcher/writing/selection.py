@@ -146,7 +146,7 @@ def _biases(pool: Pool) -> dict[str, float]:
         # An introduction says what the subject is, and has few names or figures to show for it.
         introduces = passage.source == lead.source and lead.position <= passage.position < _OPENING
         # Rows are all names and figures, but where there is prose it makes the better report.
-        biases[key] = 0.6 * introduces - 0.4 * strays - 0.7 * (passage.kind == "row")
+        biases[key] = (-0.7 if passage.kind == "row" else 0.6 * introduces) - 0.4 * strays
     return biases
 
 
