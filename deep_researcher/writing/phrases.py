@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from deep_researcher.state import Paragraph
 from deep_researcher.text.words import STOP_WORDS, covered, stem, stems, words
+from deep_researcher.verify.names import MONTHS
 
 _CAPITALS = "".join(filter(str.isupper, map(chr, range(0x600))))
 _CAPITALISED = rf"[{_CAPITALS}][\w–-]*(?:\.\d+)?"
@@ -21,12 +22,12 @@ _NOUN = re.compile(
     rf"(?=((?:{_WORD} ){{0,2}}?[a-z-]{{4,}}(?<!ed)(?<!ly)(?<!est))"
     r"(?:[,.;]| (?:of|in|on|at|for|from|with|and|is|are|was|were|has|had|have|can|which)\b))"
 )
-_NOT_A_SUBJECT = STOP_WORDS | frozenset(
-    "january february march april may june july august september october november december "
+_FILLERS = frozenset(
     "per each most more one two first last several various all any no not only however after "
     "before although while during between since under over like using use case number part time "
     "year years century example according another same cannot must should might".split()
 )
+_NOT_A_SUBJECT = STOP_WORDS | _FILLERS | frozenset(MONTHS.values())
 
 
 def names_in(text: str) -> list[str]:
@@ -52,14 +53,16 @@ def key_phrases(section: Sequence[Paragraph], texts: Sequence[str], topic: str) 
     text = " ".join(paragraph.text for paragraph in section)
     names = names_in(text)
     nouns = [noun for noun in _NOUN.findall(text) if _is_noun(noun)]
-    others = [_roots(other) for other in texts]
-    shares = {phrase: [_share(phrase, p) for p in section] for phrase in names + nouns}
+    whole, others = _roots(text), [_roots(other) for other in texts]
+    paragraphs = [[_roots(sentence.text) for sentence in p.sentences] for p in section]
+    roots = {phrase: _roots(phrase) for phrase in names + nouns}
+    shares = {phrase: [_share(own, p) for p in paragraphs] for phrase, own in roots.items()}
     unsaid = [1.0] * len(section)
 
     def weight(phrase: str) -> float:
-        spread = sum(_roots(phrase) in other for other in others)
+        spread = sum(roots[phrase] in other for other in others)
         size = 1 + 0.5 * (len(phrase.split()) > 1) + 0.2 * (phrase in names)
-        size *= 1 if phrase in names or _roots(text).count(_roots(phrase)) > 1 else 0.4
+        size *= 1 if phrase in names or whole.count(roots[phrase]) > 1 else 0.4
         fit = sum(share * left for share, left in zip(shares[phrase], unsaid, strict=True))
         return float(fit * size / max(spread, 1) ** 0.7 * (1 - 0.9 * covered(phrase, topic) ** 2))
 
@@ -77,11 +80,11 @@ def _is_noun(phrase: str) -> bool:
     return _NOT_A_SUBJECT.isdisjoint(words(phrase)) and not any(w.endswith("ed") for w in inner)
 
 
-def _share(phrase: str, paragraph: Paragraph) -> float:
-    """The sentences that have the phrase. It counts for more where it opens one, or the first."""
+def _share(phrase: str, sentences: Sequence[str]) -> float:
+    """The sentences that have the phrase, all as roots. An opening counts for more."""
     total = 0.0
-    for n, sentence in enumerate(paragraph.sentences):
-        before, found, _ = _roots(sentence.text).partition(_roots(phrase))
+    for n, sentence in enumerate(sentences):
+        before, found, _ = sentence.partition(phrase)
         opens = len(before.split()) <= 1
         total += bool(found) * (1 + opens) * (1.5 if n == 0 else 1)
     return total

@@ -21,9 +21,7 @@ def slip(draft: str, source: str) -> str:
         return "it has no verb"
     own, theirs = Counter(words(draft)), Counter(words(source))
     for word, count in own.items():
-        past = re.sub("e?s$", "ed", word)
-        is_past = theirs[past] and not re.search(rf"\b(?:is|are|be) (?:\w+ )?{past}\b", source)
-        if word.endswith("s") and word not in theirs and is_past:
+        if word.endswith("s") and word not in theirs and _is_past_in(word, source):
             return "it changes the tense"
         if count > max(theirs[word], 1) and re.search(_echo(word), draft, re.I):
             return f'it says "{word}" twice'
@@ -42,6 +40,12 @@ def slip(draft: str, source: str) -> str:
         return "it is a question"
     rules = (_guessed_pronoun, _widened_subject, _changed_identifier, _garbled_word)
     return next(filter(None, (rule(draft, source) for rule in rules)), "")
+
+
+def _is_past_in(verb: str, source: str) -> bool:
+    """The "limited" of "is limited by" is no past tense of "limits"."""
+    past = re.sub("e?s$", "ed", verb)
+    return past in words(source) and not re.search(rf"\b(?:is|are|be) (?:\w+ )?{past}\b", source)
 
 
 def _changed_identifier(draft: str, source: str) -> str:
