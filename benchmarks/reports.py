@@ -129,7 +129,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="holds topics/docs")
     parser.add_argument("--topic", action="append", help="instead of the usual five")
-    parser.add_argument("--model", default="hf:HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    parser.add_argument("--model", default="hf:ibm-granite/granite-3.3-2b-instruct")
     parser.add_argument("--loops", type=int, default=3)
     parser.add_argument("--words", type=int, default=800)
     parser.add_argument("--out", type=Path, default=Path("reports/bench"))

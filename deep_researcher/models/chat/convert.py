@@ -1,4 +1,4 @@
-"""A Llama-architecture safetensors checkpoint as a quantised GGUF, a few rows at a time."""
+"""A safetensors checkpoint of the Llama family as a quantised GGUF, a few rows at a time."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ from deep_researcher.protocols import Notify, Progress
 _FOUR_BITS_FROM = 1_000_000_000
 _ROWS_AT_ONCE = 64
 _DTYPES = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
+# Each has Llama's weights. Some have a name of their own for their way of splitting text.
+_PRE_TOKENIZERS = {"llama": None, "granite": "refact", "smollm3": "smaug-bpe"}
 
 
 class Unconvertible(Exception):
@@ -39,8 +41,8 @@ class _Tensor:
 def check_convertible(files: Mapping[str, Path]) -> None:
     """Needs no weights, so that a checkpoint is refused before they are downloaded."""
     config = _read_json(files["config.json"])
-    if config.get("model_type") != "llama":
-        raise Unconvertible(f"its architecture is {config.get('model_type')}, not llama")
+    if (kind := config.get("model_type")) not in _PRE_TOKENIZERS:
+        raise Unconvertible(f"its architecture is {kind}, not {' or '.join(_PRE_TOKENIZERS)}")
     if config.get("quantization_config"):
         raise Unconvertible("it is already quantised for another engine")
     if _rope(config).get("rope_type", _rope(config).get("type")) not in (None, "default"):
@@ -65,7 +67,7 @@ def convert(files: Mapping[str, Path], target: Path, message: str, notify: Notif
     large = sum(math.prod(tensor.shape) for tensor in tensors.values()) >= _FOUR_BITS_FROM
     kinds = {name: _kind(name, tensor, large) for name, tensor in tensors.items()}
 
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, config["model_type"])
     writer.add_file_type(
         gguf.LlamaFileType.MOSTLY_Q4_0 if large else gguf.LlamaFileType.MOSTLY_Q8_0
     )
@@ -164,6 +166,11 @@ def _describe_model(writer: gguf.GGUFWriter, config: Mapping[str, Any]) -> None:
     writer.add_rope_freq_base(config.get("rope_theta") or _rope(config).get("rope_theta", 10_000))
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_vocab_size(config["vocab_size"])
+    if config["model_type"] == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
 
 
 def _pre_tokenizer(tokenizer: Mapping[str, Any]) -> str:
@@ -195,7 +202,7 @@ def _describe_tokenizer(
         kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
         tokens[added["id"]], types[added["id"]] = added["content"], kind
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre(_pre_tokenizer(tokenizer))
+    writer.add_tokenizer_pre(_PRE_TOKENIZERS[config["model_type"]] or _pre_tokenizer(tokenizer))
     writer.add_token_list(tokens)
     writer.add_token_types(types)
     merges = tokenizer["model"]["merges"]
@@ -208,7 +215,11 @@ def _describe_tokenizer(
             add(tokens.index(token if isinstance(token, str) else token["content"]))
     if "add_bos_token" in options:
         writer.add_add_bos_token(bool(options["add_bos_token"]))
-    writer.add_chat_template(_chat_template(files))
+    template = _chat_template(files)
+    if config["model_type"] == "smollm3":
+        # Without this switch, its template adds today's date and never closes the system message.
+        template = template.replace('"/system_override" in system_message', "system_message")
+    writer.add_chat_template(template)
 
 
 def _chat_template(files: Mapping[str, Path]) -> Any:

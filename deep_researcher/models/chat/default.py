@@ -30,7 +30,7 @@ class Candidate:
 CANDIDATES = (
     Candidate("unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_0.gguf", 11, 8),
     Candidate("unsloth/Qwen3-1.7B-GGUF/Qwen3-1.7B-Q4_0.gguf", 0, 1),
-    Candidate("HuggingFaceTB/SmolLM2-1.7B-Instruct", 0, 1),
+    Candidate("ibm-granite/granite-3.3-2b-instruct", 0, 1),
 )
 
 
