@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 BlockKind = Literal["prose", "code", "row"]
+Basis = Literal["source", "computed", "inferred"]
 
 REPORT_MARK = "<!-- deep-researcher report, format 1 -->"
 """Stands in every report of ours, so that none is read back as a source."""
@@ -102,6 +103,8 @@ class Sentence:
     text: str
     kind: Literal["written", "quote"]
     citations: list[Citation]
+    basis: Basis = "source"
+    """Its quotes bear it out, code worked it out from them, or the model concludes it from them."""
 
 
 @dataclass(frozen=True)

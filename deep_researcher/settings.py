@@ -43,6 +43,7 @@ class Settings(BaseModel):
     offline: bool = _field(False, "Forbid the web, downloads and models on other machines")
     loops: int = _field(3, "The most research loops that a run may take", ge=1, le=100)
     words: int = _field(1500, "The length of the report's prose", ge=200, le=5000)
+    outline: tuple[str, ...] = _field((), "The report's sections, each a heading or a question")
     deadline: float | None = _field(None, "Time for a run, as `90s`, `10m` or `1h`", gt=0)
     max_searches: int | None = _field(None, "The most searches that a run may make", ge=1)
     review: bool = _field(False, "Pause for approval after the plan and before the report")

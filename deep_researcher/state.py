@@ -12,13 +12,42 @@ from deep_researcher.evidence import Citation, Sentence, Skipped
 
 T = TypeVar("T")
 Status = Literal["running", "complete", "partial", "no_evidence", "paused", "rejected", "failed"]
+Answered = Literal["yes", "partly", "no"]
+Shape = Literal["fact", "explanation", "overview", "comparison", "survey", "summary", "history"]
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What the request asks for."""
+
+    shape: Shape
+    question: str
+    """The request without its instructions: a question, or the subject of an overview."""
+    subjects: list[str] = field(default_factory=list)
+    """The things to compare."""
+    steps: list[str] = field(default_factory=list)
+    """The two hops of a fact. In the second, `[X]` stands for the answer to the first."""
+    documents: list[str] = field(default_factory=list)
+    """Those that a survey or a summary reads."""
+    documents_total: int = 0
+    """How many it was asked about. If that is more, `documents` is a sample."""
+    left_out: list[str] = field(default_factory=list)
+    """The first few of those that the sample lacks."""
 
 
 @dataclass(frozen=True)
 class Question:
+    """One entry of the outline."""
+
     text: str
     origin: Literal["topic", "part", "user", "model", "lead"] = "topic"
     """The whole topic, one part of it, a reviewer's addition, or something that the run raised."""
+    heading: str = ""
+    """If it has none, its paragraphs are grouped and headed once they are written."""
+    document: str = ""
+    """The one source that it is put to."""
+    passages: list[str] = field(default_factory=list, hash=False)
+    """Ids of the passages that the plan set aside for it."""
 
     @property
     def asked_by_user(self) -> bool:
@@ -71,6 +100,24 @@ class SearchResult:
     error: str = ""
     permanent: bool = False
     """The error will not pass, so the source is not asked again."""
+    candidates: list[str] = field(default_factory=list)
+    """Ids of the passages that are worth reading for the question, best first."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the reader made of one page of candidates."""
+
+    loop: int
+    question: str
+    """The text of the outline's entry."""
+    asked: str
+    """The question as it was put, which for a hop is a part of it."""
+    shown: list[str] = field(default_factory=list)
+    """Ids of the lines on the page."""
+    chosen: list[Citation] = field(default_factory=list)
+    answer: str = ""
+    """The few words that answer a question of fact."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +143,8 @@ class Paragraph:
 class Section:
     heading: str
     paragraphs: list[Paragraph]
+    question: str = ""
+    answered: Answered = "yes"
 
 
 @dataclass(frozen=True)
@@ -132,6 +181,8 @@ class Remarks:
     """The length that was asked for, if the sources ran out well before it."""
     summary_disputed: bool = False
     language_known: bool = True
+    not_covered: list[str] = field(default_factory=list)
+    """Documents that a survey or a summary read, and took nothing from."""
 
 
 @dataclass(frozen=True)
@@ -171,7 +222,10 @@ class SummaryState:
     """The checked prose so far. It grows and is never rewritten."""
     knowledge_gap: str = ""
 
+    brief: Brief | None = None
     questions: list[Question] = field(default_factory=list)
+    """The outline."""
+    readings: list[Reading] = field(default_factory=list)
     queries: list[Query] = field(default_factory=list)
     """What the next loop will search for."""
     evidence: list[Kept] = field(default_factory=list)
@@ -191,6 +245,11 @@ class SummaryState:
     repaired: Annotated[int, operator.add] = 0
     summary: list[Sentence] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
+    """Those that have text."""
+    answered: Answered | None = None
+    """Set by the last step. Runs of the first release lack it."""
+    nearest: list[Citation] = field(default_factory=list)
+    """What came closest, when no answer was found."""
     remarks: Remarks = field(default_factory=Remarks)
     report: str = ""
     """The finished Markdown."""
@@ -225,7 +284,7 @@ class SummaryState:
 
 STORED_TYPES = (
     *(Question, Query, Kept, SearchResult, SourceRef, Paragraph, Section, Conflict, Usage),
-    *(ClaimChange, Review, Remarks),
+    *(ClaimChange, Review, Remarks, Brief, Reading),
     *(Lead, Citation, Sentence, Skipped, SummaryState),
 )
 """The only classes that a checkpoint may bring to life."""
