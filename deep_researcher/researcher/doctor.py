@@ -1,6 +1,7 @@
-"""Looks at everything that a run needs."""
+"""Looks at everything that a run needs. Each check imports its own parts, which may be missing."""
 
-import importlib.util
+from __future__ import annotations
+
 import shutil
 import sqlite3
 import tempfile
@@ -8,18 +9,16 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from deep_researcher.errors import ModelError, ResearchError
-from deep_researcher.models.chat import describe
-from deep_researcher.models.encoders import Encoders
-from deep_researcher.prompting.templates import Templates
 from deep_researcher.protocols import ChatRequest, Message
-from deep_researcher.researcher.locations import Locations
-from deep_researcher.researcher.parts import Parts
-from deep_researcher.runs.storage import open_storage
+from deep_researcher.researcher.imports import check_extras, check_required
 from deep_researcher.settings import Settings, cache_dir
 
-_EXTRAS = {"ocr": "rapidocr", "zim": "libzim", "queue": "procrastinate"}
+if TYPE_CHECKING:
+    from deep_researcher.researcher.parts import Parts
+
 _LEAST_FREE_BYTES = 200_000_000
 
 
@@ -33,6 +32,7 @@ class Finding:
 def examine(settings: Settings) -> list[Finding]:
     """Downloads nothing and sends no prompt."""
     checks: dict[str, Callable[[], str]] = {
+        "libraries": check_required,
         "sqlite": _sqlite,
         "data": lambda: _folder(settings.home, "set DEEP_RESEARCHER_HOME"),
         "cache": lambda: _folder(cache_dir(), "set XDG_CACHE_HOME"),
@@ -40,17 +40,24 @@ def examine(settings: Settings) -> list[Finding]:
         "prompts": lambda: _prompts(settings),
         "sources": lambda: _sources(settings),
         "encoders": lambda: _encoders(settings),
-        "extras": _extras,
+        "extras": check_extras,
     }
     if settings.queue:
-        checks["queue"] = lambda: f"it answers, and holds {len(open_storage(settings).all())} runs"
+        checks["queue"] = lambda: _queue(settings)
     findings = []
     for name, check in checks.items():
         try:
             findings.append(Finding(name, True, check()))
         except ResearchError as error:
             findings.append(Finding(name, False, str(error)))
-    return [*findings, *(Finding("model", f.ok, f.message) for f in describe(settings))]
+        except ImportError as error:
+            findings.append(_unchecked(name, error))
+    try:
+        from deep_researcher.models.chat import describe
+
+        return [*findings, *(Finding("model", f.ok, f.message) for f in describe(settings))]
+    except ImportError as error:
+        return [*findings, _unchecked("model", error)]
 
 
 def try_models(parts: Parts, settings: Settings) -> str:
@@ -69,6 +76,10 @@ def try_models(parts: Parts, settings: Settings) -> str:
     if encoders.answer_finder:
         encoders.answer_finder.find(text, [text])
     return chat.name if chat else "none"
+
+
+def _unchecked(check: str, error: ImportError) -> Finding:
+    return Finding(check, False, f"not checked ({error}); mend the libraries first")
 
 
 def _sqlite() -> str:
@@ -93,11 +104,15 @@ def _folder(path: Path, cure: str) -> str:
 
 
 def _prompts(settings: Settings) -> str:
+    from deep_researcher.prompting.templates import Templates
+
     Templates(settings.prompts_dir)
     return f"overrides from {settings.prompts_dir}" if settings.prompts_dir else "the shipped ones"
 
 
 def _sources(settings: Settings) -> str:
+    from deep_researcher.researcher.locations import Locations
+
     names = [*Locations.of(settings.docs).all, *settings.web]
     if settings.web:
         from deep_researcher.sources.web import check_engines
@@ -108,16 +123,15 @@ def _sources(settings: Settings) -> str:
 
 
 def _encoders(settings: Settings) -> str:
+    from deep_researcher.models.encoders import Encoders
+
     missing = ", ".join(Encoders(settings).missing())
     if missing and settings.offline:
         raise ResearchError(f"not downloaded yet: {missing}; run once without --offline")
     return f"the first run downloads {missing}" if missing else "all on this machine"
 
 
-def _extras() -> str:
-    return "; ".join(
-        f"{extra} is installed"
-        if importlib.util.find_spec(module)
-        else f'{extra} comes with pip install ".[{extra}]"'
-        for extra, module in _EXTRAS.items()
-    )
+def _queue(settings: Settings) -> str:
+    from deep_researcher.runs.storage import open_storage
+
+    return f"it answers, and holds {len(open_storage(settings).all())} runs"
