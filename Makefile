@@ -10,7 +10,7 @@ WORDS ?= 600
 export RUN_TOPIC := $(value TOPIC)
 export RUN_DOCS := $(DOCS)
 
-.PHONY: run test lint bench
+.PHONY: run test lint check-install bench
 
 run: $(VENV)/.installed $(SAMPLE)
 	$(BIN)/deep-researcher run "$$RUN_TOPIC" --docs "$$RUN_DOCS" --words $(WORDS) $(ARGS)
@@ -23,6 +23,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+check-install: $(VENV)/.installed-dev
+	$(BIN)/python -m scripts.check_install $(ARGS)
 
 bench: $(VENV)/.installed-dev
 	$(if $(DATA),,$(error Give the folder of benchmark data, as in: make bench DATA=path))
