@@ -10,6 +10,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -17,6 +18,7 @@ import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator
 
 from deep_researcher.errors import UsageError
+from deep_researcher.outline import checked_entries, parse_outline
 
 PREFIX = "DEEP_RESEARCHER_"
 CONFIG_NAME = "deep-researcher.toml"
@@ -25,6 +27,7 @@ ENGINES = ("duckduckgo", "searxng", "tavily", "wikipedia", "arxiv")
 SECRETS = frozenset({"api_key", "tavily_api_key", "pdf_passwords", "queue"})
 _OTHER_VARIABLES = {"ollama_host": "OLLAMA_HOST", "tavily_api_key": "TAVILY_API_KEY"}
 _MOST_SLOTS = 16
+_LARGEST_OUTLINE = 200_000
 _LISTS = ("docs", "web", "allow_hosts", "pdf_passwords")
 _LANGCHAIN_METHODS = ("invoke", "similarity_search", "lazy_load")
 
@@ -43,7 +46,7 @@ class Settings(BaseModel):
     offline: bool = _field(False, "Forbid the web, downloads and models on other machines")
     loops: int = _field(3, "The most research loops that a run may take", ge=1, le=100)
     words: int = _field(1500, "The length of the report's prose", ge=200, le=5000)
-    outline: tuple[str, ...] = _field((), "The report's sections, each a heading or a question")
+    outline: tuple[str, ...] = _field((), "The report's sections: a Markdown file, or a list")
     deadline: float | None = _field(None, "Time for a run, as `90s`, `10m` or `1h`", gt=0)
     max_searches: int | None = _field(None, "The most searches that a run may make", ge=1)
     review: bool = _field(False, "Pause for approval after the plan and before the report")
@@ -139,6 +142,17 @@ class Settings(BaseModel):
         if not isinstance(value, str | os.PathLike | list | tuple):
             raise ValueError("should be a list of strings")
         return [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
+
+    @field_validator("outline", mode="before")
+    @classmethod
+    def _entries(cls, value: Any) -> tuple[str, ...]:
+        """A file is read once, here, so that a run keeps the entries and needs it no more."""
+        try:
+            if isinstance(value, str | os.PathLike):
+                return parse_outline(_outline_text(expanded(value)))
+            return checked_entries(value)
+        except UsageError as error:
+            raise ValueError(str(error)) from None
 
     @field_validator("web")
     @classmethod
@@ -264,6 +278,20 @@ def _from_file(config: str | os.PathLike[str] | None) -> list[tuple[str, Any, st
     return [(name, _beside(path, name, value), str(path)) for name, value in values.items()]
 
 
+def _outline_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_LARGEST_OUTLINE + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read the file: {error.strerror}; check the path") from None
+    if data.startswith((b"%PDF-", b"PK\x03\x04", b"{\\rtf")) or len(data) > _LARGEST_OUTLINE:
+        raise UsageError("the file is no outline; save the sections as Markdown or plain text")
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := _decode(data)):
+            return text
+    raise UsageError("the file is not Unicode text; save it as UTF-8")
+
+
 def _decode(data: bytes) -> str:
     encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
     return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
@@ -271,7 +299,8 @@ def _decode(data: bytes) -> str:
 
 def _beside(file: Path, name: str, value: Any) -> Any:
     """A path in a file means the same from wherever the file is used."""
-    if name not in ("docs", "home", "reports_dir", "prompts_dir"):
+    names_outline_file = name == "outline" and isinstance(value, str)
+    if name not in ("docs", "home", "reports_dir", "prompts_dir") and not names_outline_file:
         return value
     if isinstance(value, list):
         return [_beside(file, name, item) for item in value]

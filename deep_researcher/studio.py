@@ -50,6 +50,7 @@ class Context(BaseModel):
     model: str | None = Field(default=None, description="ollama:NAME, openai:NAME, hf:REPO or none")
     loops: int | None = Field(default=None, description="The most research loops")
     words: int | None = Field(default=None, description="The length of the report's prose")
+    outline: list[str] | None = Field(default=None, description="Headings or questions, in order")
 
 
 @dataclass

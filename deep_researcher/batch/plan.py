@@ -12,6 +12,7 @@ from typing import Any
 from deep_researcher.batch.rows import Row
 from deep_researcher.errors import UsageError
 from deep_researcher.models.chat import check_spec
+from deep_researcher.outline import checked_entries, parse_outline
 from deep_researcher.protocols import Notify, Progress
 from deep_researcher.report.escape import printable
 from deep_researcher.report.files import default_name
@@ -83,6 +84,8 @@ class _Planner:
         return Item(row.line, topic, settings, _run_id(topic, settings))
 
     def _settings(self, own: dict[str, Any]) -> Settings:
+        if isinstance(cell := own.get("outline"), str):
+            own = own | {"outline": self._outline(cell)}
         settings = self._defaults.replace(**own)
         if "docs" in own:
             settings = settings.replace(docs=[self._beside(doc) for doc in settings.docs])
@@ -92,6 +95,14 @@ class _Planner:
             return settings.replace(docs=[self._for_workers(doc) for doc in settings.docs] or None)
         check_spec(settings)
         return Parts(self._notify).settled(settings)
+
+    def _outline(self, cell: str) -> str | tuple[str, ...]:
+        """The entries that a cell holds, or else the file that it names."""
+        if "\n" in cell:
+            return parse_outline(cell)
+        if ";" in cell or cell.endswith("?"):
+            return checked_entries(cell.split(";"))
+        return self._beside(cell)
 
     def _beside(self, name: str) -> str:
         """A path in a file means the same from wherever the file is used."""

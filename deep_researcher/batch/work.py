@@ -9,6 +9,7 @@ from procrastinate.jobs import Job
 from deep_researcher.batch import jobs
 from deep_researcher.batch.causes import cause_of
 from deep_researcher.errors import ModelError, ResearchError, StoreError, UsageError
+from deep_researcher.outline import checked_entries
 from deep_researcher.protocols import Notify, Progress
 from deep_researcher.researcher.api import Researcher, working_model
 from deep_researcher.researcher.locations import Locations
@@ -75,6 +76,8 @@ class Work:
             raise UsageError(f"a job cannot set {refused[0]!r}; set it on the worker")
         if given.get("docs") or given.get("web"):
             given = {"docs": (), "web": (), **given}
+        # Never the worker's own, and never a string, which would name a file on this machine.
+        given = given | {"outline": checked_entries(given.get("outline", ()))}
         # A job can ask for more privacy than its worker has, and never for less.
         return self._own.replace(**given | {"offline": True if given.get("offline") else None})
 

@@ -42,6 +42,9 @@ web = click.option(
 )
 loops = click.option("--loops", type=int, metavar="N", help="At most this many loops [3].")
 words = click.option("--words", type=int, metavar="N", help="Length, 200 to 5000 [1500].")
+outline = click.option(
+    "--outline", metavar="FILE", help="Your own sections, as Markdown headings or list items."
+)
 deadline = click.option("--deadline", metavar="TIME", help="Stop with what there is, as in 10m.")
 out = click.option("--out", metavar="FILE.md", help="Where to write the report [reports/].")
 user = click.option("--user", metavar="NAME", help="Whose remembered preferences apply.")

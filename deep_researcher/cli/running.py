@@ -26,7 +26,7 @@ _output = options.together(
 @click.command()
 @click.argument("topic")
 @options.together(options.docs, options.web, options.offline, options.model, options.loops)
-@options.together(options.words, options.user)
+@options.together(options.words, options.outline, options.user)
 @click.option("--review", is_flag=True, help="Pause for approval of the plan and of the draft.")
 @_output
 def run(topic: str, out: str | None, **flags: Any) -> int:
@@ -112,9 +112,9 @@ def _show_outcome(researcher: Researcher, report: Report, as_json: bool) -> int:
 
 def _remark(researcher: Researcher, report: Report) -> str:
     if report.status == "no_evidence":
-        searched = "; ".join(f'"{query}"' for query in report.queries)
+        where = f"; the report that says so is {report.path}" if report.path else ""
         return (
-            f"No evidence: nothing relevant was found for {searched}. "
+            f'No answer was found to "{report.topic[:200]}"{where}. '
             "Try other words, or other sources with --docs or --web."
         )
     if report.status == "rejected":
@@ -124,10 +124,13 @@ def _remark(researcher: Researcher, report: Report) -> str:
     if report.status == "partial":
         onward = (
             f"refresh {report.run_id}"
-            if report.refreshed_from
+            if report.refreshed_from and report.sentences
             else f"fork {report.run_id} --step {len(researcher.snapshots(report.run_id))}"
         )
-        return f"The deadline left the report partial. Go on with: deep-researcher {onward}"
+        outcome = "The deadline left the report partial"
+        if not report.sentences:
+            outcome = f"No answer was found before the deadline, as {report.path} says"
+        return f"{outcome}. Go on with: deep-researcher {onward}"
     if report.refreshed_from:
         counts = Counter(change.kind for change in report.claim_changes)
         return (

@@ -14,6 +14,7 @@ from pydantic import Field
 from deep_researcher.answering.answer import Answer
 from deep_researcher.errors import ResearchError, StoreError, UsageError
 from deep_researcher.mcp.calls import Calls
+from deep_researcher.outline import entries_of
 from deep_researcher.report.escape import printable
 from deep_researcher.report.record import passage_record, verdict_record
 from deep_researcher.researcher.asking import start_over
@@ -42,15 +43,24 @@ class Tools:
         deadline: Annotated[
             str | None, Field(description="Stop with what there is after this time: 90s, 10m")
         ] = None,
+        outline: Annotated[
+            str | list[str] | None,
+            Field(description="The sections' headings or questions, as a list or as Markdown"),
+        ] = None,
     ) -> CallToolResult:
         """Research a topic and write a Markdown report in which every sentence cites an exact
         quote. This can take minutes: for a single fact use `ask`, and for passages `search`."""
-        limits = {"loops": loops, "words": words, "deadline": deadline}
+        try:
+            # As a setting, a string would name a file, perhaps one outside the served folders.
+            entries = None if outline is None else entries_of(outline)
+        except UsageError as error:
+            raise ToolError(printable(f"{error}.")) from error
+        limits = {"loops": loops, "words": words, "deadline": deadline, "outline": entries}
         report, _ = await self._call(ctx, lambda: self._researcher.run(topic), path, **limits)
         # The client does not know our working folder.
         saved = report.path and str(report.path.absolute())
         note = f"Run {report.run_id}: {report.status}." + (f" Saved as {saved}" if saved else "")
-        text = report.markdown or f"Nothing was found for: {'; '.join(report.queries)}"
+        text = report.markdown or "No answer was found."
         if report.status == "partial" and not report.markdown:
             text = "The deadline passed before any evidence was found. Allow more time."
         return _result(report.to_dict() | {"report": saved}, [text, note], report.warnings)

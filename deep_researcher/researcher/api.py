@@ -164,7 +164,9 @@ class Researcher:
         from deep_researcher.researcher.asking import ask
 
         with self._cancellable():
-            return ask(self.settings, self._parts, question, run=run, thread=thread)
+            return ask(
+                self.settings.replace(outline=()), self._parts, question, run=run, thread=thread
+            )
 
     def export(self, run: str, format: str, *, out: PathLike | None = None) -> Path:
         """Writes a run's report as "html", "pdf", "docx" or "bibtex", and gives the path."""

@@ -17,7 +17,7 @@ from deep_researcher.researcher.driver import Driver, Steps
 from deep_researcher.researcher.pace import Pace
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.researcher.stored import StoredRun
-from deep_researcher.researcher.stored_settings import restored, to_store
+from deep_researcher.researcher.stored_settings import continued, to_store
 from deep_researcher.researcher.tracing import check_tracing
 from deep_researcher.researcher.wishes import preferences_for, topic_in, with_length
 from deep_researcher.runs.info import RunInfo, check_run_id, new_run_id
@@ -67,7 +67,7 @@ class Job:
         with self._storage.claim(run_id):
             # Whoever had the claim until now may have changed it.
             info = self._storage.find(run_id)
-            settings = restored(info.settings, self._settings)
+            settings = continued(info.settings, self._settings)
             if out and str(path := chosen_path(out, settings.docs)) != info.out:
                 check_writable(path)
                 info = replace(info, out=str(path), status="running")
@@ -118,6 +118,10 @@ class Job:
         if not state.report:
             cure = "resume it first" if state.status == "running" else "start a new run"
             raise UsageError(f"run {old.run} has no report to refresh; {cure}")
+        if not state.sentences:
+            raise UsageError(
+                f"run {old.run} found no answer, so it has no claims to refresh; start a new run"
+            )
 
         def seed(run: StoredRun) -> None:
             with self._storage.open(old.run) as source:
@@ -139,7 +143,7 @@ class Job:
             yield StoredRun(info, store)
 
     def _inherited(self, parent: RunInfo) -> Settings:
-        return restored(parent.settings | {"deadline": None, "review": False}, self._settings)
+        return continued(parent.settings | {"deadline": None, "review": False}, self._settings)
 
     def _described(self, topic: str, out: Out, chosen_id: str | None) -> RunInfo:
         run_id = chosen_id or new_run_id()
@@ -161,7 +165,7 @@ class Job:
             with self._storage.claim(info.run):
                 if taken := self._storage.get(info.run):
                     # Another process has started the same chosen id since we looked.
-                    info, settings = taken, restored(taken.settings, self._settings)
+                    info, settings = taken, continued(taken.settings, self._settings)
                 else:
                     with self._storage.open(info.run) as store:
                         seed(StoredRun(info, store))

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from deep_researcher.outline import checked_entries
 from deep_researcher.settings import SECRETS, Settings
 
 _NOT_STORED = {*SECRETS, "home", "reports_dir", "tracing"}
@@ -12,7 +13,10 @@ _MAY_CHANGE = (
     *("base_url", "ollama_host", "allow_cloud", "offline", "deadline"),
     *("context_tokens", "slots", "threads", "call_timeout"),
 )
-PORTABLE = ("docs", "web", "loops", "words", "deadline", "max_searches", "drafting", "user")
+PORTABLE = (
+    *("docs", "web", "loops", "words", "outline"),
+    *("deadline", "max_searches", "drafting", "user"),
+)
 """What says which report is wanted. The rest says what a machine runs and where its keys go."""
 _SHARED = {*PORTABLE, "offline", "review"}
 
@@ -28,7 +32,14 @@ def to_store(settings: Settings) -> dict[str, Any]:
     return stored | {"docs": [re.sub(r"(?<=://)[^/]*@", "", doc, count=1) for doc in settings.docs]}
 
 
+def continued(stored: dict[str, Any], current: Settings) -> Settings:
+    """For going on with the run's own report, which keeps its outline."""
+    return restored(stored, current).replace(outline=checked_entries(stored.get("outline", ())))
+
+
 def restored(stored: dict[str, Any], current: Settings) -> Settings:
+    """With no outline, as that belongs to one report and not to what else is asked of its run."""
+    stored = stored | {"outline": ()}
     if current.queue:
         # Anyone who can write to the database could have written these.
         stored = {name: value for name, value in stored.items() if name in _SHARED}

@@ -212,3 +212,11 @@ def test_a_server_that_cannot_work_says_so_at_once(before, flags, says):
     )
     assert (done.returncode, done.stdout) == (2, "")
     assert says in done.stderr
+
+
+def test_an_outline_is_text_and_never_a_path(server):
+    path = str(next(server.docs.glob("*.*")))
+    run = server.call("research", topic="The canal", outline=path).structured_content["run"]
+    stored = {info.run: info for info in Researcher(Settings(home=server.home)).runs()}
+    assert stored[run].settings["outline"] == [path]
+    assert server.call("research", topic="The canal", outline="---").is_error
