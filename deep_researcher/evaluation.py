@@ -52,7 +52,7 @@ def parse_cases(text: str, name: str) -> list[Case]:
 
 
 def score(case: Case, report: Report) -> Outcome:
-    abstained = report.status == "no_evidence" or report.topic in report.open_questions
+    abstained = report.status == "no_evidence" or report.answered == "no"
     prose = _spaced(" ".join(sentence.text for sentence in report.sentences))
     cited = {_path(c.source) for sentence in report.sentences for c in sentence.citations}
     checks = {"it should abstain": abstained} if case.must_abstain else {}

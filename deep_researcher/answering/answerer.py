@@ -19,6 +19,7 @@ from deep_researcher.inquiry.queries import query_for
 from deep_researcher.inquiry.questions import is_broad, subject_of
 from deep_researcher.report.escape import escape
 from deep_researcher.report.markdown import Footnotes, source_name
+from deep_researcher.report.style import SHORT, Style
 from deep_researcher.state import Conflict, Query
 from deep_researcher.text.markup import plain
 from deep_researcher.text.words import words
@@ -32,7 +33,6 @@ from deep_researcher.writing.lead import lead_brief
 from deep_researcher.writing.pool import Pool
 from deep_researcher.writing.repetition import Said
 from deep_researcher.writing.selection import Brief, Selector
-from deep_researcher.writing.style import SHORT, Style
 
 _ACCOUNT_WORDS = 80
 _MORE_WORDS = 100

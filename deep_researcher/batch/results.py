@@ -72,9 +72,10 @@ class Results:
     def finished(self, item: Item, report: Report, *, earlier: bool) -> None:
         cause = ""
         if report.status == "no_evidence":
-            cause = "nothing relevant was found; try other words or other sources"
+            cause = "no answer was found; try other words or other sources"
         elif report.status == "partial":
-            cause = "the deadline passed; allow more time"
+            found = "" if report.sentences else " before an answer was found"
+            cause = f"the deadline passed{found}; allow more time"
         written = bool(report.markdown)
         self._note(item, Outcome(report.status, report.model, written, cause, earlier))
 

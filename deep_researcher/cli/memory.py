@@ -102,7 +102,7 @@ def _memory(settings: Settings) -> Memory:
 
 
 def _effect(text: str) -> str:
-    from deep_researcher.writing.style import style_of
+    from deep_researcher.report.style import style_of
 
     style = style_of([text])
     effects = []

@@ -17,7 +17,7 @@ __all__ = ["FORMATS", "export", "render"]
 
 
 def render(report: Report, steps: Sequence[Step], format: str) -> bytes:
-    from deep_researcher.export.compose import build_view
+    from deep_researcher.export.stored import build_view
 
     chosen = format_named(format)
     view = build_view(report, steps)

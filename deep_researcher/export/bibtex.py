@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from deep_researcher.evidence import REPORT_MARK
 from deep_researcher.export.formats import MAKER
-from deep_researcher.export.view import Note, Source, View
+from deep_researcher.report.view import Note, Source, View
 from deep_researcher.text.words import one_line
 
 # BibTeX counts a brace even after a backslash, so braces are spelt out.

@@ -11,7 +11,7 @@ from docx.text.paragraph import Paragraph
 
 from deep_researcher.export.docx_parts import Footnotes, bookmark, link_to, set_styles
 from deep_researcher.export.formats import MAKER
-from deep_researcher.export.view import (
+from deep_researcher.report.view import (
     Block,
     Bullets,
     Claim,
@@ -24,7 +24,7 @@ from deep_researcher.export.view import (
     View,
 )
 
-_STYLES = {"code": "Code", "strong": "Strong", "struck": "Withdrawn"}
+_STYLES = {"code": "Code", "strong": "Strong", "emphasis": "Emphasis", "struck": "Withdrawn"}
 
 
 def render(view: View) -> bytes:
@@ -66,22 +66,31 @@ class _Body:
         add = self.document.add_paragraph
         add(view.title, "Title")
         add(view.byline, "Subtitle")
-        add("Contents", "TOC Heading")
-        for index, heading in enumerate([*(c.heading for c in view.chapters), "Sources"]):
-            link_to(add(style="Contents Entry"), f"_Chapter{index}", heading)
         for index, chapter in enumerate(view.chapters):
             self._heading(index, chapter.title)
             for block in chapter.blocks:
                 self._block(block)
+            if index == 0 and view.contents:
+                self._contents(view)
+        if view.sources:
+            self._sources(view)
+        self.footnotes.save()
+
+    def _contents(self, view: View) -> None:
+        add = self.document.add_paragraph
+        add("Contents", "TOC Heading")
+        for index, heading in enumerate([*(c.heading for c in view.chapters[1:]), "Sources"], 1):
+            link_to(add(style="Contents Entry"), f"_Chapter{index}", heading)
+
+    def _sources(self, view: View) -> None:
         self._heading(len(view.chapters), [Span("Sources")])
         for source in view.sources:
-            entry = add(style="List Bullet")
+            entry = self.document.add_paragraph(style="List Bullet")
             entry.add_run(source.title or source.label, "Strong")
             fetched = f"; fetched {source.fetched}" if source.fetched else ""
             notes = view.notes_of(source)
             entry.add_run(f" ({source.address}{fetched}), {'notes' if notes[1:] else 'note'} ")
             self.footnotes.mention(entry, notes)
-        self.footnotes.save()
 
     def _heading(self, index: int, title: Sequence[Span]) -> None:
         heading = self._fill(self.document.add_paragraph(style="Heading 1"), title)

@@ -15,7 +15,7 @@ from docx.shared import Cm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
-from deep_researcher.export.view import Note
+from deep_researcher.report.view import Note
 
 _SERIF, _MONO = "Cambria", "Consolas"
 _INK, _SOFT, _ACCENT, _WASH = "1F2226", "5C636B", "17607D", "F3F1EA"

@@ -8,7 +8,7 @@ import jinja2
 
 from deep_researcher.export import picture
 from deep_researcher.export.formats import MAKER
-from deep_researcher.export.view import View
+from deep_researcher.report.view import View
 
 _ASSETS = Path(__file__).with_name("assets")
 

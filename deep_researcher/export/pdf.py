@@ -10,7 +10,7 @@ import typst
 
 from deep_researcher.errors import ResearchError
 from deep_researcher.export.formats import MAKER
-from deep_researcher.export.view import View
+from deep_researcher.report.view import View
 
 _TEMPLATE = Path(__file__).with_name("assets") / "report.typ"
 _NO_GLYPH = re.compile(r'^error: .*? the text `"(.+?)"` could not be displayed', re.M)

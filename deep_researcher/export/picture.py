@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
-from deep_researcher.export.view import Chapter, Search, Source, View
-from deep_researcher.export.wording import count
+from deep_researcher.report.view import Chapter, Search, Source, View
+from deep_researcher.report.wording import count
 
 WIDTH = 640
 _ROW = 24

@@ -14,7 +14,6 @@ from deep_researcher.workbench import Workbench
 from deep_researcher.writing.entries import section_of
 from deep_researcher.writing.headings import name_sections
 from deep_researcher.writing.outline import group_paragraphs
-from deep_researcher.writing.style import style_of
 from deep_researcher.writing.writer import Writer
 
 _LONG_ENOUGH = 0.88
@@ -56,16 +55,14 @@ def compose(
         "stop_reason": DEADLINE if partial else state.stop_reason,
     }
     totals = {key: getattr(state, key) + changes[key] for key in ("drafted", "failed", "repaired")}
-    asked = [question.text for question in state.questions if question.asked_by_user]
     markdown = render_report(
         replace(state, **changes | totals),
         bench.templates,
         run_id=bench.run_id,
         model=bench.settings.model,
         searched=[source.name for source in bench.sources],
-        unanswered=[question for question in state.open_questions if question in asked],
         warnings=[*state.warnings, *bench.journal.warnings],
-        style=style_of(state.preferences),
+        passages=[bench.archive.passage(kept.passage) for kept in state.evidence],
     )
     return changes | {"report": markdown}
 

@@ -11,6 +11,7 @@ from deep_researcher.graph.finalize import arrange, compose
 from deep_researcher.graph.rereading import Present
 from deep_researcher.graph.summarize import open_writer
 from deep_researcher.graph.timing import within
+from deep_researcher.report.style import style_of
 from deep_researcher.state import (
     ClaimChange,
     Conflict,
@@ -30,7 +31,6 @@ from deep_researcher.writing.pool import Pool
 from deep_researcher.writing.refreshing import Revision, fact_behind, fingerprint, fingerprints
 from deep_researcher.writing.repetition import Said
 from deep_researcher.writing.selection import Brief
-from deep_researcher.writing.style import style_of
 
 _GROWTH_FOR_A_SOURCE, _MOST_GROWTH = 0.1, 0.4
 """Shares of the report's length that new text may add."""

@@ -1,1 +1,1 @@
-"""A finished run as Markdown and as a record."""
+"""A finished run as one view that every format renders, as Markdown, and as a record."""

@@ -1,16 +1,35 @@
-"""The report's Markdown. Code owns the markers, the headings and the list of sources."""
+"""The view as Markdown. Code owns the markers, the headings and the list of sources."""
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from pathlib import Path
 
-from deep_researcher.evidence import REPORT_MARK, Citation, Sentence
+from deep_researcher.evidence import REPORT_MARK, Citation, Passage, Sentence
 from deep_researcher.prompting.templates import Templates
+from deep_researcher.report.answers import answered, unanswered
+from deep_researcher.report.compose import compose
 from deep_researcher.report.escape import escape, fenced
 from deep_researcher.report.files import shortened
+from deep_researcher.report.style import style_of
+from deep_researcher.report.view import (
+    Block,
+    Bullets,
+    Claim,
+    Comparison,
+    Inline,
+    Item,
+    Listing,
+    Notice,
+    Prose,
+    Span,
+)
+from deep_researcher.report.wording import sentence_spans
 from deep_researcher.state import SummaryState
 from deep_researcher.text.markup import plain
-from deep_researcher.text.sentences import is_finished
+
+_DELIMITERS = {"strong": "**", "emphasis": "*", "struck": "~~"}
 
 
 class Footnotes:
@@ -22,6 +41,9 @@ class Footnotes:
     def marker(self, citation: Citation) -> str:
         return f"[^{self.numbers.setdefault(citation, len(self.numbers) + 1)}]"
 
+    def markers(self, citations: Iterable[Citation]) -> str:
+        return "".join(dict.fromkeys(map(self.marker, citations)))
+
     def definition(self, citation: Citation, fetched: str = "") -> str:
         place = "; ".join(
             filter(None, [escape(citation.locator), fetched and f"fetched {fetched}"])
@@ -30,13 +52,66 @@ class Footnotes:
         return f"{self.marker(citation)}: {source}: “{escape(citation.quote)}”"
 
     def cited(self, sentence: Sentence) -> str:
-        text = escape(sentence.text)
-        stop = "" if is_finished(sentence.text) else "."
-        shown = f"“{text}”{stop}" if sentence.kind == "quote" else text
-        return shown + "".join(dict.fromkeys(map(self.marker, sentence.citations)))
+        return _spans(sentence_spans(sentence)) + self.markers(sentence.citations)
 
 
-def render_report(state: SummaryState, templates: Templates, **about: object) -> str:
+class _Writer:
+    """Its markers come from `notes`, which a user's own template may be citing with too."""
+
+    def __init__(self, notes: Footnotes) -> None:
+        self._notes = notes
+
+    def block(self, block: Block) -> str:
+        match block:
+            case Prose(content):
+                return self.inline(content)
+            case Notice(text):
+                return f"*{escape(text)}*"
+            case Bullets(items):
+                return "\n".join(map(self._item, items))
+            case Listing(caption, code):
+                return f"{self.inline([caption])}\n\n{fenced(code)}"
+            case Comparison(rows, heads):
+                cells = [" | ".join(map(self._cell, row)) for row in rows]
+                head = f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|"
+                return "\n".join([head, *(f"| {row} |" for row in cells)])
+
+    def inline(self, content: Sequence[Inline]) -> str:
+        text = ""
+        waiting: list[Span] = []
+        for part in content:
+            if isinstance(part, Claim):
+                markers = self._notes.markers(note.citation for note in part.notes)
+                text += _spans(waiting) + _spans(part.spans) + markers
+                waiting = []
+            else:
+                waiting.append(part)
+        return text + _spans(waiting)
+
+    def _item(self, item: Item) -> str:
+        details = (f"    - {escape(detail)}" for detail in item.details)
+        return "\n".join([f"- {self.inline(item.content)}".rstrip(), *details])
+
+    def _cell(self, claim: Claim) -> str:
+        # A bar ends a cell even inside a code span, where a backslash would show.
+        text = "".join(span.text for span in claim.spans).replace("`", "")
+        return re.sub(r"(?<!\\)\|", r"\\|", self.inline([Claim([Span(text)], claim.notes)]))
+
+
+def render_report(
+    state: SummaryState,
+    templates: Templates,
+    *,
+    run_id: str,
+    model: str | None,
+    searched: Sequence[str],
+    warnings: Sequence[str],
+    passages: Sequence[Passage],
+) -> str:
+    """`state` is the finished one, with its `status`. `searched` names the sources."""
+    model = model or "none"
+    notes = Footnotes()
+    writer = _Writer(notes)
     anchors: Counter[str] = Counter()
 
     def anchor(heading: str) -> str:
@@ -48,15 +123,24 @@ def render_report(state: SummaryState, templates: Templates, **about: object) ->
     anchor(state.research_topic)
     markdown = templates.render(
         "report",
-        state=state,
-        notes=Footnotes(),
+        view=compose(state, run_id=run_id, model=model, warnings=warnings, passages=passages),
+        block=writer.block,
+        inline=writer.inline,
+        notes=notes,
         fetched={ref.source: ref.fetched for ref in state.sources_gathered},
         anchor=anchor,
         escape=escape,
+        # Ours need no more. Users' templates were written with the rest.
+        state=state,
+        run_id=run_id,
+        model=model,
+        searched=searched,
+        warnings=warnings,
+        unanswered=unanswered(state) + [state.research_topic] * (answered(state) == "no"),
+        style=style_of(state.preferences),
         plain=plain,
         fenced=fenced,
         source_name=source_name,
-        **about,
     )
     # Added here, so that a user's own template cannot leave it out.
     return f"{markdown.rstrip()}\n\n{REPORT_MARK}\n"
@@ -65,3 +149,13 @@ def render_report(state: SummaryState, templates: Templates, **about: object) ->
 def source_name(source: str) -> str:
     path = Path(source)
     return escape(str(shortened(path)) if path.is_absolute() else source)
+
+
+def _spans(spans: Sequence[Span]) -> str:
+    """Code is escaped with the text around it, as `escape` decides which code spans are safe."""
+    markdown = ""
+    for delimiter, run in groupby(spans, lambda span: _DELIMITERS.get(span.style, "")):
+        text = "".join(f"`{s.text}`" if s.style == "code" else s.text for s in run)
+        before, words, after = text.partition(text.strip()) if text.strip() else (text, "", "")
+        markdown += before + (words and f"{delimiter}{escape(words)}{delimiter}") + after
+    return markdown

@@ -6,17 +6,24 @@ from itertools import accumulate
 
 from deep_researcher.evidence import REPORT_MARK, Citation
 from deep_researcher.report.escape import unescape
-from deep_researcher.text.sentences import split_sentences
+from deep_researcher.report.notices import NO_ANSWER, OPENINGS
+from deep_researcher.report.wording import INFERRED
+from deep_researcher.text.sentences import is_finished, split_sentences
 from deep_researcher.text.words import words
 
+ONLY_ITS_QUOTES = "it is inferred: its quotes still stand, but the conclusion was not checked"
 _FOOTNOTE = re.compile(r"^\[\^(\d+)\]: (.+?\)|.+?): “(.*)”[ \t]*$", re.M)
 _CITED = re.compile(r"(.+?)((?:(?<!\\)\[\^\d+\])+)|(.+)")
+_MARKER = r"(?<!\\)\[\^\d+\]"
+_LISTING = re.compile(r"^(`{3,})\n.*?^\1$", re.M | re.S)
+_CHAPTER = re.compile(r"^## ([^\n]*)\n.*?(?=^## |\Z)", re.M | re.S)
 _APPARATUS = re.compile(
-    r"^## (?:Contents|Open questions|About this report|Sources|What changed)\n.*?(?=^## |\Z)|"
-    r"^(`{3,})\n.*?^\1$|^#[^\n]*|^\*(?:The sources|This report)[^\n\[]*\*$|^\| One source[^\n]*|"
+    rf"^#[^\n]*|^\*(?:{'|'.join(OPENINGS)})(?:(?!{_MARKER})[^\n])*\*$|^\| One source[^\n]*|"
     r"^\|-[^\n]*|<!--.*?-->",
     re.M | re.S,
 )
+_UNANSWERED = re.compile(rf"^\*{NO_ANSWER}\.\*$", re.M)
+_INFERRED = re.compile(rf" \*{re.escape(INFERRED)}\*(\W?)\s*$")
 
 
 @dataclass(frozen=True)
@@ -24,10 +31,13 @@ class Claim:
     text: str
     citations: list[Citation]
     """With sources and quotes as the report shows them. Empty for a sentence added by hand."""
+    inferred: bool = False
 
 
 def is_our_report(markdown: str) -> bool:
-    return REPORT_MARK in markdown and bool(_FOOTNOTE.search(markdown))
+    return REPORT_MARK in markdown and bool(
+        _FOOTNOTE.search(markdown) or _UNANSWERED.search(markdown)
+    )
 
 
 def read_claims(markdown: str) -> list[Claim]:
@@ -35,18 +45,42 @@ def read_claims(markdown: str) -> list[Claim]:
         number: _citation(place, quote) for number, place, quote in _FOOTNOTE.findall(markdown)
     }
     claims = []
-    for block in re.split(r"\n\s*\n|\n(?=- )|(?<!\\)\|", _APPARATUS.sub("", markdown)):
+    for block in re.split(r"\n\s*\n|\n(?=- )|(?<!\\)\|", _prose(markdown)):
         for cited, markers, bare in _CITED.findall(" ".join(block.split()).removeprefix("- ")):
             citations = [notes[n] for n in re.findall(r"\d+", markers) if n in notes]
-            text = unescape(cited or bare).strip()
+            text, inferred = _unmarked(cited or bare)
             if text == "Example:" and citations:
                 claims.append(Claim(citations[0].quote, citations))
             elif quoted := re.fullmatch(r"“(.*)”\.?", text):
                 claims.append(Claim(quoted[1], citations))
             elif sentences := split_sentences(text):
                 claims += [Claim(sentence, []) for sentence in sentences[:-1]]
-                claims.append(Claim(sentences[-1], citations))
+                claims.append(Claim(sentences[-1], citations, inferred))
     return [claim for claim in claims if words(claim.text)]
+
+
+def _prose(markdown: str) -> str:
+    no_answer = bool(_UNANSWERED.search(markdown))
+    text = _FOOTNOTE.sub("", _LISTING.sub("", markdown))
+    text = _CHAPTER.sub(lambda m: "" if _is_ours(m[1], m[0], no_answer) else m[0], text)
+    return _APPARATUS.sub("", text)
+
+
+def _is_ours(heading: str, chapter: str, no_answer: bool) -> bool:
+    """An outline may give a section one of our headings. Its footnotes then give it away."""
+    cites = bool(re.search(_MARKER, chapter))
+    if heading == "What changed":
+        return not cites or bool(re.search(r"^Since run `|^- \*\*|~~", chapter, re.M))
+    if heading == "Nearest passages":
+        return no_answer
+    return heading in ("Contents", "Open questions", "About this report", "Sources") and not cites
+
+
+def _unmarked(markdown: str) -> tuple[str, bool]:
+    """The text, and whether it was marked as inferred."""
+    mark = _INFERRED.search(markdown)
+    text = unescape(markdown[: mark.start()] if mark else markdown).strip()
+    return text + mark[1] if mark and not is_finished(text) else text, bool(mark)
 
 
 def _citation(place: str, quote: str) -> Citation:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from deep_researcher.evidence import Citation, Passage, Sentence, Skipped, Verdict
-from deep_researcher.state import ClaimChange, Status, Usage
+from deep_researcher.report.answers import SectionStatus
+from deep_researcher.state import Answered, ClaimChange, Status, Usage
 
 FORMAT = 1
 
@@ -43,6 +44,11 @@ class Report:
     pause: Pause | None = None
     refreshed_from: str | None = None
     claim_changes: list[ClaimChange] = field(default_factory=list, repr=False)
+    summary: list[Sentence] = field(default_factory=list, repr=False)
+    """Empty when no answer was found."""
+    answered: Answered = "yes"
+    sections: list[SectionStatus] = field(default_factory=list, repr=False)
+    """In the outline's order, with the user's questions that got no answer."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -55,6 +61,9 @@ class Report:
             "loops": self.loops,
             "stop_reason": self.stop_reason,
             "queries": self.queries,
+            "answered": self.answered,
+            "summary": [sentence_record(sentence) for sentence in self.summary],
+            "sections": [asdict(section) for section in self.sections],
             "sentences": [sentence_record(sentence) for sentence in self.sentences],
             "evidence": [passage_record(passage) for passage in self.evidence],
             "open_questions": self.open_questions,
@@ -74,7 +83,12 @@ def change_record(change: ClaimChange) -> dict[str, Any]:
 
 def sentence_record(sentence: Sentence) -> dict[str, Any]:
     citations = [citation_record(citation) for citation in sentence.citations]
-    return {"text": sentence.text, "kind": sentence.kind, "citations": citations}
+    return {
+        "text": sentence.text,
+        "kind": sentence.kind,
+        "basis": sentence.basis,
+        "citations": citations,
+    }
 
 
 def verdict_record(verdict: Verdict) -> dict[str, Any]:

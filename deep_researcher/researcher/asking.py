@@ -20,6 +20,7 @@ from deep_researcher.memory.candidates import without_requests
 from deep_researcher.memory.threads import Thread, Turn
 from deep_researcher.protocols import Source
 from deep_researcher.report.escape import printable
+from deep_researcher.report.style import style_of
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.researcher.stored_settings import restored
@@ -29,7 +30,6 @@ from deep_researcher.runs.storage import open_storage
 from deep_researcher.settings import Settings
 from deep_researcher.text.words import one_line
 from deep_researcher.workbench import Workbench
-from deep_researcher.writing.style import style_of
 
 DEFAULT_THREAD = "default"
 _LONGEST_QUESTION = 2000

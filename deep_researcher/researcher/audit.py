@@ -12,12 +12,14 @@ from deep_researcher.evidence import Citation, Passage, Verdict
 from deep_researcher.readers import Limits, read_file
 from deep_researcher.readers.passages import split_passages
 from deep_researcher.report.escape import printable
-from deep_researcher.report.readback import Claim, read_claims
+from deep_researcher.report.readback import ONLY_ITS_QUOTES, Claim, read_claims
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.settings import Settings
 from deep_researcher.text.markup import plain
 from deep_researcher.verify.checker import Checker
+
+_UNJUDGED = 0.5
 
 
 class Audit:
@@ -47,6 +49,8 @@ class Audit:
         except ResearchError as error:
             return Verdict(claim.text, "unsupported", 0.0, claim.citations, str(error))
         citations = [citation for citation, _ in found]
+        if claim.inferred:
+            return Verdict(claim.text, "supported", _UNJUDGED, citations, ONLY_ITS_QUOTES)
         if any(_bare(claim.text) in (_bare(plain(c.quote)), _bare(c.quote)) for c in citations):
             return Verdict(claim.text, "supported", 1.0, citations)
         verdict = self._checker.check_quotes(claim.text, citations, found[0][1].context)

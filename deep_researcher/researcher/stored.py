@@ -13,6 +13,7 @@ from langsmith import tracing_context
 from deep_researcher.graph.graph import Graph, build_graph, build_refresh_graph
 from deep_researcher.graph.refresh import overwrite
 from deep_researcher.graph.review import Stage, waiting_for
+from deep_researcher.report.answers import answered, section_statuses
 from deep_researcher.report.files import shortened
 from deep_researcher.report.record import Pause, Report
 from deep_researcher.report.steps import Step, changes_between, usage_between
@@ -74,6 +75,11 @@ class StoredRun:
     def adopt_passages(self, states: Sequence[SummaryState], source: RunStore) -> None:
         """Copies them, so that either run can be deleted without the other."""
         ids = {kept.passage for state in states for kept in state.evidence}
+        for state in states:
+            ids |= {key for question in state.questions for key in question.passages}
+            ids |= {key for result in state.web_research_results for key in result.candidates}
+            ids |= {c.passage for reading in state.readings for c in reading.chosen}
+            ids |= {citation.passage for citation in state.nearest}
         for state in states[-1:]:
             ids |= {kept.passage for result in state.web_research_results for kept in result.kept}
             ids |= {c.passage for sentence in state.sentences for c in sentence.citations}
@@ -108,6 +114,9 @@ class StoredRun:
             evidence=[self.store.passage(kept.passage) for kept in state.evidence],
             refreshed_from=state.refreshed_from or None,
             claim_changes=state.claim_changes,
+            summary=[] if answered(state) == "no" else state.summary,
+            answered=answered(state),
+            sections=section_statuses(state),
         )
         if stage := self.waiting_for(state):
             questions = [question.text for question in state.questions]

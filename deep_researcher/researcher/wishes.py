@@ -6,8 +6,8 @@ from deep_researcher.errors import UsageError
 from deep_researcher.memory import Memory
 from deep_researcher.memory.candidates import candidates, wishes_in, without_requests
 from deep_researcher.memory.rules import refusal
+from deep_researcher.report.style import style_of
 from deep_researcher.settings import Settings
-from deep_researcher.writing.style import style_of
 
 
 def topic_in(typed: str, settings: Settings) -> str:

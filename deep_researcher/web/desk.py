@@ -7,6 +7,7 @@ from typing import Self
 from deep_researcher import Report, Researcher, Settings, Step
 from deep_researcher.errors import UsageError
 from deep_researcher.models.chat.spec import check_spec
+from deep_researcher.outline import entries_of
 from deep_researcher.protocols import Progress
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.settings import ENGINES
@@ -61,6 +62,9 @@ class Desk:
     def start(self, request: schemas.Start) -> Entry:
         self._check_model(request.model)
         given = request.model_dump(exclude={"topic", "upload"}, exclude_none=True)
+        if request.outline is not None:
+            # As a setting, a string would name a file on this machine.
+            given["outline"] = entries_of(request.outline)
         settings = self._defaults.replace(**given)
         docs = self._permitted(settings.docs)
         docs += [str(self.uploads.folder(request.upload))] if request.upload else []
@@ -88,7 +92,8 @@ class Desk:
         return self.queue.add("fork", report.topic, parent=report.run_id, arguments=changes)
 
     def refresh(self, run: str) -> Entry:
-        report = self.finished(run)
+        if not (report := self.finished(run)).sentences:
+            raise Refusal(409, "this run found no answer, so it has no claims; start a new one")
         return self.queue.add("refresh", report.topic, parent=report.run_id)
 
     def ask(self, run: str, request: schemas.Ask) -> Entry:
@@ -106,6 +111,7 @@ class Desk:
         cited = {c.source for sentence in report.sentences for c in sentence.citations}
         for step in self.steps(report.run_id)[-1:]:
             cited |= {p.listing.source for p in step.state.paragraphs if p.listing}
+            cited |= {citation.source for citation in step.state.nearest}
         return cited | {c.source for a in answers for s in a.sentences for c in s.citations}
 
     def delete(self, run: str) -> None:

@@ -7,7 +7,8 @@ from typing import Any
 from fastapi import APIRouter, Request
 from starlette.responses import FileResponse, Response
 
-from deep_researcher.export.compose import build_view
+from deep_researcher.export.stored import build_view, has_view
+from deep_researcher.report.standing import standing
 from deep_researcher.web.access import COOKIE
 from deep_researcher.web.api import TheDesk
 from deep_researcher.web.feed import Feed
@@ -42,9 +43,9 @@ def run_page(desk: TheDesk, run: str) -> dict[str, Any]:
     steps = desk.steps(report.run_id)
     feed = Feed()
     feed.replay(steps)
-    readable = report.markdown and report.status in ("complete", "partial")
     return {
         "record": report.to_dict(),
-        "view": asdict(build_view(report, steps)) if readable else None,
+        "view": asdict(build_view(report, steps)) if has_view(report) else None,
         "events": feed.events,
+        "standings": [asdict(standing(step)) for step in steps],
     }

@@ -4,9 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from deep_researcher.evidence import Skipped
+from deep_researcher.evidence import Basis, Skipped
+from deep_researcher.report.answers import SectionStatus
 from deep_researcher.report.record import Pause
-from deep_researcher.state import Status, Usage
+from deep_researcher.state import Answered, Status, Usage
 
 Text = Annotated[str, Field(max_length=4000, pattern=r"\S")]
 Loops = Annotated[int, Field(ge=1, le=100, strict=True)]
@@ -32,6 +33,10 @@ class Start(_Request):
     model: Text | None = None
     loops: Loops | None = None
     words: Words | None = None
+    outline: Annotated[str, Field(max_length=50_000)] | list[Text] | None = Field(
+        default=None,
+        description="The sections, as Markdown text or a list; never a path. [] asks for none",
+    )
     review: bool | None = None
 
 
@@ -67,6 +72,7 @@ class Defaults(BaseModel):
     model: str | None
     loops: int
     words: int
+    outline: list[str]
     review: bool
     max_file_mb: int
 
@@ -94,6 +100,7 @@ class Citation(BaseModel):
 class Sentence(BaseModel):
     text: str
     kind: Literal["written", "quote"]
+    basis: Basis = "source"
     citations: list[Citation]
 
 
@@ -123,6 +130,9 @@ class Run(BaseModel):
     loops: int
     stop_reason: str
     queries: list[str]
+    answered: Answered
+    summary: list[Sentence]
+    sections: list[SectionStatus]
     sentences: list[Sentence]
     evidence: list[Passage]
     open_questions: list[str]

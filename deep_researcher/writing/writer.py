@@ -6,6 +6,7 @@ from typing import Any
 
 from deep_researcher.evidence import Citation, Sentence
 from deep_researcher.protocols import Progress
+from deep_researcher.report.style import style_of
 from deep_researcher.state import Conflict, Paragraph, SummaryState
 from deep_researcher.text.words import word_count
 from deep_researcher.verify.checker import Checker
@@ -18,7 +19,6 @@ from deep_researcher.writing.lead import lead_brief
 from deep_researcher.writing.pool import Pool
 from deep_researcher.writing.repetition import Said
 from deep_researcher.writing.selection import Brief, Selector
-from deep_researcher.writing.style import style_of
 
 _SHRINKAGE = 0.85
 """Published words for each source word that the model is given."""

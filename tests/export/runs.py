@@ -50,6 +50,9 @@ def cite(passage, quote=None):
     return Citation(passage.source, passage.locator, quote or passage.text, passage.id)
 
 
+ADVICE = Sentence("It should stay shut.", "written", [cite(LEDGER)], "inferred")
+
+
 def finished(passages, *, path=Path("reports/bridge.md"), **fields):
     """The arguments of `render`."""
     kept = [Kept(passage.id, 1.0) for passage in passages]
@@ -114,6 +117,16 @@ def bridge(**fields):
         "repaired": 1,
     }
     return finished([SURVEY, NEWS, LEDGER, MANUAL], **parts | fields)
+
+
+def lengthy():
+    body = [Paragraph([Sentence(LEDGER.text, "quote", [cite(LEDGER)])])]
+    return bridge(sections=[Section(f"Part {n}", body) for n in range(6)])
+
+
+def unanswered(**fields):
+    ending = {"status": "no_evidence", "answered": "no", "open_questions": [TOPIC]}
+    return finished([LEDGER], **ending | {"nearest": [cite(LEDGER)]} | fields)
 
 
 def saying(text):

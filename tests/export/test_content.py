@@ -5,12 +5,24 @@ import pytest
 from deep_researcher.errors import UsageError
 from deep_researcher.evidence import Passage, Sentence, Skipped
 from deep_researcher.export import FORMATS, render
-from deep_researcher.export.compose import build_view
-from deep_researcher.export.view import Bullets, Notice
+from deep_researcher.export.stored import build_view
 from deep_researcher.readers import Limits, OwnReport, read_file
+from deep_researcher.report.view import Bullets, Notice
 from deep_researcher.state import ClaimChange, Remarks
 from tests.export.reading import squeezed, text_of
-from tests.export.runs import HOSTILE, NEWS, STAYS, TOPIC, bridge, cite, finished, saying
+from tests.export.runs import (
+    ADVICE,
+    HOSTILE,
+    NEWS,
+    STAYS,
+    TOPIC,
+    bridge,
+    cite,
+    finished,
+    lengthy,
+    saying,
+    unanswered,
+)
 
 DOCUMENTS = ["html", "pdf", "docx"]
 
@@ -24,15 +36,15 @@ def test_every_part_of_the_report_is_there(format):
     text = squeezed(text_of(render(*bridge(), format), format))
     for expected in [
         TOPIC,
-        "The sources answer this only in part.",
+        "The sources answer this only in part",
         "The bridge closed because its piers had moved.",
         "A large shift calls close().",
         "if shift > 30: close(<road>)",
         "“Traffic came back in 1988.”",
         "One source says Another says “The repairs cost 12 million crowns.”",
         "No longer supported: A ferry ran until 1990. (It rested on /library/ledger.txt.)",
-        "Who paid? (not answered by the sources)",
-        "It drafted 5 sentences, and 2 failed the check",
+        "These were left unanswered:",
+        "Who paid?",
         "/library/scan.pdf: it has no text layer",
         "One search timed out.",
         "“They found that the piers had shifted by 40 mm.”",
@@ -67,11 +79,30 @@ def test_a_report_that_cites_nothing_still_exports(format):
     assert render(*finished([], web_research_results=[]), format)
 
 
+@pytest.mark.parametrize("format", DOCUMENTS)
+def test_an_inference_is_marked_and_explained(format):
+    text = squeezed(text_of(render(*bridge(summary=[ADVICE]), format), format))
+    assert squeezed("It should stay shut (inferred).") in text and "Inferred:" in text
+
+
+@pytest.mark.parametrize("format", DOCUMENTS)
+def test_only_a_long_report_has_contents_and_they_follow_the_summary(format):
+    long, short = (text_of(render(*run, format), format) for run in (lengthy(), bridge()))
+    assert long.index("The bridge closed because") < long.index("Contents") < long.index("Part 0")
+    assert "Contents" not in short and "Inferred" not in short
+
+
+@pytest.mark.parametrize("format", DOCUMENTS)
+def test_a_report_with_no_answer_is_exported(format):
+    text = squeezed(text_of(render(*unanswered(), format), format))
+    assert squeezed("Summary No answer was found. Nearest passages") in text
+
+
 def test_notices():
     assert notices(bridge(open_questions=[])) == []
-    assert "deadline passed" in notices(bridge(status="partial"))[0]
+    assert "deadline passed" in notices(bridge(status="partial"))[-1]
     assert "do not answer this question" in notices(bridge(open_questions=[TOPIC]))[0]
-    assert "disagree" in notices(bridge(remarks=Remarks(summary_disputed=True)))[-1]
+    assert "disagree" in notices(bridge(remarks=Remarks(summary_disputed=True)))[0]
 
 
 def test_a_preference_for_bullets_is_followed():

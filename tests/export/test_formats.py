@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from deep_researcher.errors import ResearchError, UsageError
 from deep_researcher.evidence import Passage, Sentence
 from deep_researcher.export import pdf, render
-from deep_researcher.export.compose import build_view
+from deep_researcher.export.stored import build_view
 from tests.export.reading import WORD, entries, from_latex, squeezed, text_of, word_part, word_text
-from tests.export.runs import NEWS, bridge, cite, finished, saying
+from tests.export.runs import NEWS, bridge, cite, finished, lengthy, saying
 
 
 def citing(*passages):
@@ -29,7 +29,13 @@ def test_word_gets_one_real_footnote_for_each_quote():
     )
     fields = body.xpath("//w:instrText/text()", namespaces=WORD)
     targets = [f.split()[1] for f in fields] + body.xpath("//@w:anchor", namespaces=WORD)
-    assert set(targets) == set(body.xpath("//w:bookmarkStart/@w:name", namespaces=WORD))
+    assert set(targets) <= set(body.xpath("//w:bookmarkStart/@w:name", namespaces=WORD))
+
+
+def test_words_contents_lead_to_each_chapter_after_the_summary():
+    body = word_part(render(*lengthy(), "docx"), "document")
+    chapters = body.xpath("//w:bookmarkStart/@w:name[starts-with(., '_Chapter')]", namespaces=WORD)
+    assert body.xpath("//@w:anchor", namespaces=WORD) == chapters[1:] != []
 
 
 def test_a_few_letters_with_no_font_are_spelt_out():

@@ -2,8 +2,8 @@ import lxml.html
 import pytest
 from playwright.sync_api import expect
 
-from deep_researcher.export.compose import build_view
 from deep_researcher.export.html import render
+from deep_researcher.export.stored import build_view
 from tests.export.runs import HOSTILE, bridge, saying, wide
 
 
@@ -30,8 +30,8 @@ def test_hover_and_focus_show_the_quote_in_its_surroundings(page, saved):
     page.keyboard.press("Escape")
     expect(card).to_have_count(0)
 
-    page.locator("nav a").last.focus()
-    for _ in range(4):
+    page.locator(".claim").first.focus()
+    for _ in range(3):
         page.keyboard.press("Tab")
     expect(card.locator("mark")).to_have_text("Traffic came back in 1988.")
     expect(card).to_be_in_viewport(ratio=0.99)
@@ -58,6 +58,7 @@ def test_a_tap_works_on_a_narrow_screen(browser, saved, scripts):
 @pytest.mark.parametrize(("sources", "loops"), [(2, 1), (40, 30)])
 def test_the_pictures_stay_legible(page, saved, sources, loops):
     page.goto(saved(wide(sources, loops)))
+    page.get_by_text("Charts of the run").click()
     faults = page.evaluate("""() => [...document.querySelectorAll("svg")].flatMap((svg) => {
         const frame = svg.getBoundingClientRect();
         const boxes = [...svg.querySelectorAll("text")].map((t) => t.getBoundingClientRect())

@@ -1,6 +1,6 @@
 import pytest
 
-from deep_researcher.writing.style import LONG, SHORT, Style, style_of
+from deep_researcher.report.style import LONG, SHORT, Style, style_of
 
 
 @pytest.mark.parametrize(

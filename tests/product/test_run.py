@@ -36,8 +36,8 @@ def test_a_report_is_written_and_can_be_checked(run, cli, docs, kind):
 
     markdown = Path(record["report"]).read_text(encoding="utf-8")
     headings = re.findall(r"^## (.*)", markdown, re.M)
-    assert headings[:2] == ["Contents", "Summary"] and len(headings) > 5
-    assert headings[-3:] == ["Open questions", "About this report", "Sources"]
+    assert headings[0] == "Summary" and len(headings) > 3
+    assert headings[-2:] == ["About this report", "Sources"]
     assert set(re.findall(r"\[\^(\d+)\](?!:)", markdown)) == set(
         re.findall(r"^\[\^(\d+)\]:", markdown, re.M)
     )
@@ -113,7 +113,7 @@ def test_sources_that_disagree_stand_side_by_side_and_those_that_agree_together(
         },
     )
     report = research("The Corran bridge", docs=docs, model="none", words=200)
-    prose, _, _ = report.markdown.partition("## Open questions")
+    prose, _, _ = report.markdown.partition("## About this report")
     [row] = [line for line in prose.splitlines() if "1921" in line or "1924" in line]
     assert row.startswith("|") and "1921" in row and "1924" in row
     [designed] = [sentence for sentence in report.sentences if "Reyes" in sentence.text]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from deep_researcher import Settings
+from deep_researcher import Researcher, Settings
 from deep_researcher.errors import StoreError
 from deep_researcher.web.queue import Queue
 from tests.runs.rig import FILES, NODES, POWER, edit
@@ -39,6 +39,18 @@ def test_a_run_is_watched_read_exported_forked_and_refreshed(app, docs):
     assert "410 megawatts" in json.dumps(refreshed["claim_changes"])
     assert [info["kind"] for info in app.read("/api/runs")] == ["refresh", "fork", "run"]
     assert app.read(run) == record
+
+
+def test_an_outline_is_text_and_never_a_path(app, docs):
+    path = str(docs / "building.md")
+    for given, kept in [
+        ("# Dam\n- Cost\n- Who built it?", ["Cost", "Who built it?"]),
+        (path, [path]),
+    ]:
+        app.ended(app.start(outline=given))
+        assert Researcher().runs()[0].settings["outline"] == kept
+    refused = app.post("/api/runs", json={"topic": "Dams", "outline": "---"})
+    assert refused.is_client_error and "outline is empty" in refused.json()["error"]
 
 
 def test_a_review_is_edited_and_approved_with_the_model_that_the_run_chose(gated):

@@ -72,8 +72,8 @@
   const reading = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) {
       const link = document.querySelector(`nav a[href="#${target.id}"]`);
-      if (isIntersecting) link.setAttribute("aria-current", "location");
-      else link.removeAttribute("aria-current");
+      if (isIntersecting) link?.setAttribute("aria-current", "location");
+      else link?.removeAttribute("aria-current");
     }
   }, { rootMargin: "-15% 0px -84% 0px" });
   document.querySelectorAll("section").forEach((section) => reading.observe(section));

@@ -1,4 +1,4 @@
-// Lays out the view (view.py), which arrives as JSON. A string is never read as markup.
+// Lays out the view (report/view.py), which arrives as JSON. A string is never read as markup.
 #let view = json(bytes(sys.inputs.report))
 #let maker = sys.inputs.maker
 #let (accent, soft, rule, wash) = ("#17607d", "#5c636b", "#d8d5cc", "#f5f3ed").map(rgb)
@@ -17,7 +17,8 @@
 // A long run with no slash or hyphen may break anywhere, or it would leave the page.
 #show regex("[!-,.0-~]{55,}"): it => it.text.clusters().map(box).join()
 
-#let span(s) = (plain: it => it, code: raw, strong: strong, struck: strike).at(s.style)(s.text)
+#let styles = (plain: it => it, code: raw, strong: strong, emphasis: emph, struck: strike)
+#let span(s) = styles.at(s.style)(s.text)
 #let anchor(note) = label("note-" + str(note.number))
 #let marker(note) = link(anchor(note), str(note.number))
 #let claim(c) = {
@@ -63,18 +64,18 @@
       + "The HTML and DOCX exports keep them.",
   )
 }
-#{
-  set text(10.5pt)
-  outline(title: "Contents")
-}
 
 #for chapter in view.chapters {
   heading(inline(chapter.title))
   set text(10pt) if chapter.anchor == "about-this-report"
   for b in chapter.blocks { blocks.at(b.kind)(b) }
+  if view.contents and chapter.anchor == "summary" {
+    set text(10.5pt)
+    outline(title: "Contents")
+  }
 }
 
-= Sources
+#if view.notes != () [= Sources]
 #set text(9.5pt)
 #for note in view.notes {
   let source = note.source

@@ -55,8 +55,10 @@ async function waitFor(job, reply, alert, signal) {
 function outcome({ answer, error }, panel, passages) {
   if (!answer) return error ? problem(error) : h("p.hint", {}, "Cancelled.");
   let number = 0;
-  const claims = answer.sentences.map(({ text, kind, citations }) => [
-    panel.claim(kind === "quote" ? `“${text}”` : text, citations.map((c) => note(++number, c, passages))),
+  const claims = answer.sentences.map(({ text, kind, basis, citations }) => [
+    panel.claim(
+      [kind === "quote" ? `“${text}”` : text, basis === "inferred" && h("em", {}, " (inferred)")],
+      citations.map((c) => note(++number, c, passages))),
     " ",
   ]);
   return [

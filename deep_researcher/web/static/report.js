@@ -3,7 +3,7 @@
 import { count, h } from "./dom.js";
 import { evidencePanel, sourceLink } from "./evidence.js";
 
-const STYLES = { code: "code", strong: "strong", struck: "del" };
+const STYLES = { code: "code", strong: "strong", emphasis: "em", struck: "del" };
 
 export function reportTab({ id, view }) {
   const panel = evidencePanel(id);
@@ -26,7 +26,7 @@ export function reportTab({ id, view }) {
     h("section", { id: chapter.anchor },
       h("h2", { dir: "auto" }, chapter.title.map(inline)),
       chapter.blocks.map((block) => blocks[block.kind](block))));
-  chapters.push(sources(id, view));
+  if (view.sources.length) chapters.push(sources(id, view));
   panel.node.append(contents(chapters));
   return h("div.split", {}, h("article.prose", { lang: view.language || null }, chapters), panel.node);
 }

@@ -66,7 +66,7 @@ function heading(run) {
           parent && h("a", { href: runLink(parent) }, origin))),
       h("div.actions", {},
         view && exportMenu(run, alert),
-        view && h("button", { onclick: refresh, title: "Read the sources again and update what changed" }, "Refresh"),
+        view && record.sentences.length > 0 && h("button", { onclick: refresh, title: "Read the sources again and update what changed" }, "Refresh"),
         !job && h("button.quiet", { onclick: remove }, "Delete"))),
     alert,
   ];

@@ -22,16 +22,20 @@ export async function startView({ show, signal }) {
   const model = modelInput(values.model, "Automatic");
   const loops = h("input", { type: "number", min: 1, max: 100, value: values.loops });
   const words = h("input", { type: "number", min: 200, max: 5000, value: values.words });
+  const usual = defaults.outline.map((entry) => `- ${entry}`).join("\n");
+  const outline = h("textarea", { rows: 1, dir: "auto", placeholder: "Optional" }, remembered().outline ?? usual);
   const review = h("input", { type: "checkbox", checked: values.review });
 
   const onsubmit = attempt(alert, async () => {
     const form = {
       topic: topic.value, docs: lines(docs.value), web: web.chosen(), model: model.value.trim() || null,
-      loops: numberIn(loops), words: numberIn(words), review: review.checked,
+      loops: numberIn(loops), words: numberIn(words), outline: outline.value, review: review.checked,
     };
     const upload = await picker.send((text) => (note.textContent = text)).finally(() => (note.textContent = ""));
     // An untouched length leaves room for one that the user asked us to remember.
-    const job = await post("/api/runs", { ...form, upload, words: form.words === defaults.words ? null : form.words });
+    const length = form.words === defaults.words ? null : form.words;
+    const sections = form.outline === usual ? null : form.outline.trim() || [];
+    const job = await post("/api/runs", { ...form, upload, words: length, outline: sections });
     sessionStorage.setItem("form", JSON.stringify(form));
     go(jobLink(job));
   });
@@ -44,6 +48,7 @@ export async function startView({ show, signal }) {
       field("Folders on this computer", docs, "One on each line. A file or a URL works too."),
       picker.zone,
       web.node,
+      field("Outline", outline, "Your own sections: a heading or a question on each line."),
       h("div.row", {},
         field("Model", model, "“none” gives a quick brief of quotes."),
         field("Loops", loops, "Rounds of searching"),
@@ -58,7 +63,7 @@ export async function startView({ show, signal }) {
 }
 
 export function forgetTopic() {
-  sessionStorage.setItem("form", JSON.stringify({ ...remembered(), topic: "" }));
+  sessionStorage.setItem("form", JSON.stringify({ ...remembered(), topic: "", outline: undefined }));
 }
 
 export const modelInput = (value, placeholder) =>

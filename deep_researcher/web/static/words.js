@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 const STATUSES = {
   complete: ["Complete", "good"],
   partial: ["Partial", "warn"],
-  no_evidence: ["No evidence", "plain"],
+  no_evidence: ["No answer", "plain"],
   paused: ["Needs your review", "warn"],
   rejected: ["Rejected", "plain"],
   failed: ["Failed", "bad"],

@@ -36,13 +36,13 @@ class Note:
 @dataclass(frozen=True)
 class Span:
     text: str
-    style: Literal["plain", "code", "strong", "struck"] = "plain"
+    style: Literal["plain", "code", "strong", "emphasis", "struck"] = "plain"
     kind: Literal["span"] = "span"
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A cited sentence. The spans of a quotation include its quotation marks."""
+    """A cited sentence. Its spans include its quotation marks, or the mark of an inference."""
 
     spans: list[Span]
     notes: list[Note]
@@ -126,6 +126,8 @@ class View:
     """An ISO 639-1 code, or empty when the text does not tell."""
     chapters: list[Chapter]
     """From the summary to "About this report". Each format lays out the sources in its own way."""
+    contents: bool
+    """It is long enough for a list of its chapters, which follows the summary."""
     notes: list[Note]
     sources: list[Source]
     """Those that are cited, in the order of their first note."""

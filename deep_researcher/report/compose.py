@@ -4,11 +4,13 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from deep_researcher.errors import UsageError
-from deep_researcher.evidence import Citation, Sentence
-from deep_researcher.export.about import about
-from deep_researcher.export.notes import Notes
-from deep_researcher.export.view import (
+from deep_researcher.evidence import Citation, Passage, Sentence
+from deep_researcher.report.about import about
+from deep_researcher.report.answers import SUMMARY, answered
+from deep_researcher.report.notes import Notes
+from deep_researcher.report.notices import NO_ANSWER, caveats, limits
+from deep_researcher.report.style import style_of
+from deep_researcher.report.view import (
     Block,
     Bullets,
     Chapter,
@@ -23,45 +25,40 @@ from deep_researcher.export.view import (
     Span,
     View,
 )
-from deep_researcher.export.wording import address, clean, count, line, spans
-from deep_researcher.report.record import Report
-from deep_researcher.report.steps import Step
+from deep_researcher.report.wording import address, clean, count, line, spans
 from deep_researcher.state import ClaimChange, SearchResult, Section, SummaryState
 from deep_researcher.text.markup import plain
 from deep_researcher.verify.language import likely_languages
-from deep_researcher.writing.style import style_of
 
 _LONGEST_TITLE = 200
 _CHANGES = {"added": "Added", "changed": "Changed", "unsupported": "No longer supported"}
-_NO_REPORT = {
-    "no_evidence": "it found no evidence; try other words or more sources in a new run",
-    "partial": "its deadline passed before any evidence was found; allow a new run more time",
-    "paused": "it waits for approval; go on with: deep-researcher resume {run} --approve",
-    "rejected": "it was rejected at its review; start a new run",
-}
-_UNFINISHED = "it has not finished; wait for it, or go on with: deep-researcher resume {run}"
+_FEWEST_FOR_CONTENTS = 6
 
 
-def build_view(report: Report, steps: Sequence[Step]) -> View:
-    if not steps or not report.markdown or report.status not in ("complete", "partial"):
-        why = _NO_REPORT.get(report.status, _UNFINISHED).format(run=report.run_id)
-        raise UsageError(f"run {report.run_id} has no report to export: {why}")
-    state = steps[-1].state
-    notes = Notes(report.evidence, state.sources_gathered)
-    chapters = list(_Chapters(report, state, notes))
+def compose(
+    state: SummaryState,
+    *,
+    run_id: str,
+    model: str,
+    warnings: Sequence[str],
+    passages: Sequence[Passage],
+) -> View:
+    notes = Notes(passages, state.sources_gathered)
+    chapters = list(_Chapters(state, notes, about(state, run_id, model, warnings)))
     sources = list(dict.fromkeys(note.source for note in notes.numbered.values()))
-    title = line(report.topic)
-    languages = likely_languages(" ".join(sentence.text for sentence in report.sentences))
+    topic, title = state.research_topic, line(state.research_topic)
+    languages = likely_languages(" ".join(sentence.text for sentence in state.sentences))
     quotes = count(len(notes.numbered), "quote")
     return View(
-        run_id=report.run_id,
+        run_id=run_id,
         title=title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 1]}…",
-        byline=f"{quotes} from {count(len(sources), 'source')} · {count(report.loops, 'loop')}",
+        byline=f"{quotes} from {count(len(sources), 'source')}",
         language=languages.pop() if len(languages) == 1 else "",
         chapters=chapters,
+        contents=len(state.sections) >= _FEWEST_FOR_CONTENTS,
         notes=list(notes.numbered.values()),
         sources=sources,
-        searches=[_search(result, report.topic) for result in state.web_research_results],
+        searches=[_search(result, topic) for result in state.web_research_results],
     )
 
 
@@ -74,15 +71,16 @@ def _search(result: SearchResult, topic: str) -> Search:
 class _Chapters:
     """Made in reading order, which is what numbers the notes as the Markdown does."""
 
-    def __init__(self, report: Report, state: SummaryState, notes: Notes) -> None:
-        self.report, self.state, self.notes = report, state, notes
-        self.bullets = style_of(self.state.preferences).bullets
-        asked = {question.text for question in self.state.questions if question.asked_by_user}
-        self.unanswered = asked.intersection(self.state.open_questions)
+    def __init__(self, state: SummaryState, notes: Notes, about: Bullets) -> None:
+        self.state, self.notes, self.about = state, notes, about
+        self.bullets = style_of(state.preferences).bullets
 
     def __iter__(self) -> Iterator[Chapter]:
         state = self.state
-        yield _fixed("Summary", list(self._summary()))
+        empty = answered(state) == "no" and not (state.summary or state.sections)
+        yield _fixed(SUMMARY, [Notice(f"{NO_ANSWER}.")] if empty else list(self._summary()))
+        if empty and state.nearest:
+            yield _fixed("Nearest passages", self._nearest())
         for number, section in enumerate(state.sections, 1):
             yield self._section(number, section)
         if state.conflicts:
@@ -90,25 +88,24 @@ class _Chapters:
             yield _fixed("Where the sources disagree", [Comparison(rows)])
         if state.refreshed_from:
             yield _fixed("What changed", self._changes())
-        yield _fixed("Open questions", [self._open_questions()])
-        yield _fixed("About this report", [about(self.report, state)])
+        if state.open_questions:
+            yield _fixed("Open questions", self._open_questions())
+        yield _fixed("About this report", [*(limits(state) if empty else ()), self.about])
 
     def _summary(self) -> Iterator[Block]:
-        if self.report.status == "partial":
-            yield Notice(
-                "This report is partial: the deadline passed before the research was finished."
-            )
-        if self.state.research_topic in self.unanswered:
+        if answered(self.state) == "no":
+            # Only the first release wrote a report around a question that it could not answer.
             yield Notice(
                 "The sources do not answer this question. "
                 "What follows is what they say on its subject."
             )
-        elif self.unanswered:
-            yield Notice("The sources answer this only in part. See the open questions below.")
         if self.state.summary:
             yield self._prose(self.state.summary)
-        if self.state.remarks.summary_disputed:
-            yield Notice("The sources disagree on this. Their words stand side by side below.")
+        yield from caveats(self.state)
+
+    def _nearest(self) -> list[Block]:
+        quotes = [Item([self._side(citation)]) for citation in self.state.nearest]
+        return [Notice("These came closest. They are not an answer."), Bullets(quotes)]
 
     def _section(self, number: int, section: Section) -> Chapter:
         blocks: list[Block] = []
@@ -159,11 +156,15 @@ class _Chapters:
                 ]
         return Item(content)
 
-    def _open_questions(self) -> Block:
-        if not self.state.open_questions:
-            return Prose([Span("None of the questions that this run asked was left open.")])
-        remark = dict.fromkeys(self.unanswered, " (not answered by the sources)")
-        return Bullets([Item([*spans(q + remark.get(q, ""))]) for q in self.state.open_questions])
+    def _open_questions(self) -> list[Block]:
+        """With the heading that each would have had, which may be the user's own."""
+        headings = {question.text: question.heading for question in self.state.questions}
+        items = []
+        for text in self.state.open_questions:
+            heading = headings.get(text, "")
+            said = text if heading.casefold() in text.casefold() else f"{heading}: {text}"
+            items.append(Item([*spans(said)]))
+        return [Prose([Span("These were left unanswered:")]), Bullets(items)]
 
 
 def _fixed(title: str, blocks: list[Block]) -> Chapter:

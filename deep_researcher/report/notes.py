@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from deep_researcher.evidence import Citation, Passage, Sentence
-from deep_researcher.export.view import Claim, Note, Source, Span
-from deep_researcher.export.wording import address, clean, line, spans
+from deep_researcher.report.view import Claim, Note, Source
+from deep_researcher.report.wording import address, clean, line, sentence_spans
 from deep_researcher.state import SourceRef
-from deep_researcher.text.sentences import is_finished
 
 _AROUND = 240
 _PART_OF_A_WORD = 30
@@ -24,10 +23,8 @@ class Notes:
         self.numbered: dict[Citation, Note] = {}
 
     def claim(self, sentence: Sentence) -> Claim:
-        shown = spans(sentence.text)
-        if quoted := sentence.kind == "quote":
-            shown = [Span("“"), *shown, Span("”" if is_finished(sentence.text) else "”.")]
-        return Claim(shown, [self.note(c) for c in dict.fromkeys(sentence.citations)], quoted)
+        notes = [self.note(citation) for citation in dict.fromkeys(sentence.citations)]
+        return Claim(sentence_spans(sentence), notes, sentence.kind == "quote")
 
     def note(self, citation: Citation, *, code: bool = False) -> Note:
         if citation not in self.numbered:
