@@ -9,21 +9,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from deep_researcher.report.standing import Standing, standing
 from deep_researcher.text.words import word_count
 
 if TYPE_CHECKING:
     from deep_researcher import Step
 
 _HEADER = f"{'step':>4}  {'node':<14} {'time':>7} {'tokens in/out':>14}  what changed"
+_WIDEST = 160
 
 
 def overview(steps: Sequence[Step]) -> str:
     last = steps[-1].state
-    rows = [
-        f"{step.step:>4}  {step.node:<14} {step.usage.seconds:>6.1f}s "
-        f"{f'{step.usage.prompt_tokens}/{step.usage.completion_tokens}':>14}  {_gist(step)}"
-        for step in steps
-    ]
+    rows: list[str] = []
+    before = None
+    for step in steps:
+        rows.append(
+            f"{step.step:>4}  {step.node:<14} {step.usage.seconds:>6.1f}s "
+            f"{f'{step.usage.prompt_tokens}/{step.usage.completion_tokens}':>14}  {_gist(step)}"
+        )
+        now = standing(step)
+        rows += [textwrap.indent(_cut(line), " " * 6) for line in _told(now, before)]
+        before = now
     total = (
         f"{last.usage.seconds:.1f}s, {_count(last.usage.calls, 'model call')}, "
         f"{last.usage.prompt_tokens} tokens in and {last.usage.completion_tokens} out. "
@@ -39,7 +46,14 @@ def difference(step: Step) -> str:
 
 
 def detail(step: Step) -> str:
-    lines = [_title(step), "", "State", *_outline(asdict(step.state), 1)]
+    lines = [
+        _title(step),
+        "",
+        *_told(standing(step)),
+        "",
+        "State",
+        *_outline(asdict(step.state), 1),
+    ]
     calls = [event for event in step.events if event["kind"] == "call"]
     for number, call in enumerate(calls, 1):
         cut = ", cut off" if call["cut_off"] else ""
@@ -51,6 +65,24 @@ def detail(step: Step) -> str:
         lines += ["", "What was searched, kept and refused"]
         lines += [line for event in others for line in _event(event)]
     return "\n".join(lines)
+
+
+def _told(now: Standing, before: Standing | None = None) -> Iterator[str]:
+    """After `before`, only what is new."""
+    if now.shape and not (before and before.shape == now.shape):
+        yield f"Shape: {now.shape}"
+    if entries := [entry for entry in now.outline if not (before and entry in before.outline)]:
+        yield "Outline"
+        yield from (f"  [{entry.status}] {entry.title}" for entry in entries)
+    for choice in now.choices:
+        yield f"Read for: {choice.asked}" + (f" Answer: {choice.answer}" if choice.answer else "")
+        yield from [f"  {quote}" for quote in choice.quotes] or ["  (nothing chosen)"]
+    if now.why and not (before and before.why == now.why):
+        yield now.why
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= _WIDEST else f"{line[: _WIDEST - 1]}…"
 
 
 def _title(step: Step) -> str:

@@ -4,12 +4,12 @@ import { h } from "./dom.js";
 
 const MOST_SHOWN = 8;
 // These repeat what other fields show, or mean nothing to a reader. The whole state has them.
-const LEFT_OUT = new Set(["spent", "paragraphs", "report", "evidence", "search_query", "rationale"]);
+const LEFT_OUT = new Set(["spent", "paragraphs", "report", "evidence", "search_query", "rationale", "brief", "readings"]);
 
 export function differences(before, step) {
   const names = Object.keys(step.changes).filter((name) => !LEFT_OUT.has(name));
   const rows = names.map((name) => row(name, entries(before[name]), entries(step.state[name]))).filter(Boolean);
-  return rows.length ? h("dl.diff", {}, rows) : h("p.hint", {}, "This step changed nothing.");
+  return rows.length ? h("dl.diff", {}, rows) : !step.changes.readings && h("p.hint", {}, "This step changed nothing.");
 }
 
 function row(name, old, now) {
@@ -34,6 +34,7 @@ function describe(item) {
   if (item.decision) return [`${item.stage} ${item.decision}`, item.note].filter(Boolean).join(": ");
   if (item.first) return `“${item.first.quote}” against “${item.second.quote}”`;
   if (item.after || item.before) return `${item.kind}: ${(item.after ?? item.before).text}`;
+  if (item.quote) return `“${item.quote}”`;
   if (item.source) return [item.source, item.reason].filter(Boolean).join(": ");
   return item.text ?? item.heading ?? JSON.stringify(item);
 }

@@ -6,7 +6,7 @@ import { attempt, count, duration, empty, field, fill, h, numberIn, problem } fr
 import { modelInput, modelList } from "./start.js";
 import { nodeName } from "./words.js";
 
-export async function stepsTab({ id, events }, wanted, signal) {
+export async function stepsTab({ id, events, standings }, wanted, signal) {
   const steps = await get(`/api/runs/${id}/steps`, signal);
   if (!steps.length) return empty("No step has finished yet", "Each one will be listed here with what it changed.");
   const gists = events.filter((event) => event.kind === "step");
@@ -19,7 +19,7 @@ export async function stepsTab({ id, events }, wanted, signal) {
   function choose(index) {
     buttons.forEach((button, other) => button.setAttribute("aria-current", String(other === index)));
     history.replaceState(null, "", runLink(id, "steps", steps[index].step));
-    fill(detail, stepView(id, steps[index], steps[index - 1]?.state ?? {}));
+    fill(detail, stepView(id, steps[index], steps[index - 1]?.state ?? {}, standings[index]));
   }
 
   function move(event, index) {
@@ -34,17 +34,31 @@ export async function stepsTab({ id, events }, wanted, signal) {
   return h("div.steps", {}, h("ol", { "aria-label": "Steps" }, buttons.map((button) => h("li", {}, button))), detail);
 }
 
-function stepView(id, step, before) {
+function stepView(id, step, before, standing) {
   const { seconds, calls, prompt_tokens, completion_tokens } = step.usage;
   const tokens = calls ? ` · ${count(calls, "model call")}, ${prompt_tokens} tokens in and ${completion_tokens} out` : "";
   return [
     h("h2", {}, `Step ${step.step}: ${nodeName(step.node)}`),
     h("p.meta", {}, h("code", {}, step.node), duration(seconds) + tokens),
+    standing && standingView(standing),
     differences(before, step),
     step.events.length > 0 && raw("Prompts, and why things were kept or refused", step.events),
     raw("The whole state", step.state),
     forkForm(id, step.step),
   ];
+}
+
+function standingView({ shape, outline, choices, why }) {
+  const entry = ({ title, status }) => h("li", { dir: "auto" }, title, " ", h("span.hint", {}, status));
+  const choice = ({ asked, answer, quotes }) => [
+    h("h3.kicker", {}, "Read for"),
+    h("p", { dir: "auto" }, asked, answer && h("strong", {}, ` ${answer}`)),
+    quotes.length ? h("ul", {}, quotes.map((quote) => h("li", { dir: "auto" }, quote))) : h("p.hint", {}, "Nothing chosen."),
+  ];
+  return h("div.standing", {},
+    outline.length > 0 && [h("h3.kicker", {}, shape ? `Outline: ${shape}` : "Outline"), h("ol", {}, outline.map(entry))],
+    choices.map(choice),
+    why && h("p", { dir: "auto" }, why));
 }
 
 function raw(title, value) {
