@@ -16,6 +16,10 @@ Answered = Literal["yes", "partly", "no"]
 Shape = Literal["fact", "explanation", "overview", "comparison", "survey", "summary", "history"]
 
 
+SUMMARY = "Summary"
+"""The heading of a question whose answer is the report's summary."""
+
+
 @dataclass(frozen=True)
 class Brief:
     """What the request asks for."""
@@ -24,9 +28,11 @@ class Brief:
     question: str
     """The request without its instructions: a question, or the subject of an overview."""
     subjects: list[str] = field(default_factory=list)
-    """The things to compare."""
+    """The things to compare. `X` stands for each of them in the one entry of `parts`."""
+    parts: list[str] = field(default_factory=list)
+    """Its questions, each of which stands by itself."""
     steps: list[str] = field(default_factory=list)
-    """The two hops of a fact. In the second, `[X]` stands for the answer to the first."""
+    """The two hops of a fact. In the second, `X` stands for the answer to the first."""
     documents: list[str] = field(default_factory=list)
     """Those that a survey or a summary reads."""
     documents_total: int = 0
@@ -47,7 +53,7 @@ class Question:
     document: str = ""
     """The one source that it is put to."""
     passages: list[str] = field(default_factory=list, hash=False)
-    """Ids of the passages that the plan set aside for it."""
+    """Ids of the passages that were set aside for it."""
 
     @property
     def asked_by_user(self) -> bool:
@@ -102,6 +108,7 @@ class SearchResult:
     """The error will not pass, so the source is not asked again."""
     candidates: list[str] = field(default_factory=list)
     """Ids of the passages that are worth reading for the question, best first."""
+    lead: Lead | None = None
 
 
 @dataclass(frozen=True)
@@ -118,6 +125,8 @@ class Reading:
     chosen: list[Citation] = field(default_factory=list)
     answer: str = ""
     """The few words that answer a question of fact."""
+    is_step: bool = False
+    """It only finds the name that the next hop needs."""
 
 
 @dataclass(frozen=True)
@@ -273,7 +282,8 @@ class SummaryState:
     @property
     def sentences(self) -> list[Sentence]:
         """What is published, in reading order."""
-        body = [p for section in self.sections for p in section.paragraphs] or self.paragraphs
+        body = [p for section in self.sections for p in section.paragraphs]
+        body = body if body or self.answered else self.paragraphs
         quoted = [c for conflict in self.conflicts for c in (conflict.first, conflict.second)]
         return [
             *self.summary,

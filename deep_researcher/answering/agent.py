@@ -1,9 +1,8 @@
-"""For a question that one search does not settle: search again or calculate, within a budget.
+"""For a question that calls for arithmetic: search for its figures and calculate, within a budget.
 
-The model only proposes steps. Code runs them, and code decides whether the question is answered.
+The model only proposes steps. Code runs them, and code checks the calculation.
 """
 
-import re
 from dataclasses import dataclass, field
 
 from deep_researcher.answering.arithmetic import Refused
@@ -17,20 +16,14 @@ from deep_researcher.answering.notes import anchors, covering, in_context, ranke
 from deep_researcher.answering.searching import Searches
 from deep_researcher.answering.tools import Action, Chooser
 from deep_researcher.errors import OutOfTime
-from deep_researcher.inquiry.clauses import inner_clause
-from deep_researcher.inquiry.grading import SURE
-from deep_researcher.inquiry.leads import question_leads
-from deep_researcher.inquiry.names import mentions, names, share
-from deep_researcher.inquiry.queries import MOST_CHARACTERS, shortened
-from deep_researcher.state import Lead, Query
+from deep_researcher.inquiry.queries import is_a_query, shortened
+from deep_researcher.reading.facts import Fact
+from deep_researcher.state import Query
 from deep_researcher.workbench import Workbench
-from deep_researcher.writing.facts import Fact
 
 MOST_STEPS = 4
 _MISSTEPS = 2
-_LEADS = 2
 _NOTES = 6
-_NOT_A_QUERY = re.compile(r"://|[<>{}]|\]\(")
 
 
 @dataclass
@@ -38,7 +31,6 @@ class Agent:
     question: str
     searches: Searches
     bench: Workbench
-    calculating: bool
     calculation: Calculation | None = None
     _steps: list[tuple[Action, str]] = field(default_factory=list)
     _side_queries: list[str] = field(default_factory=list)
@@ -50,14 +42,14 @@ class Agent:
                 self._follow_the_model()
         except OutOfTime:
             self.bench.journal.warn("The deadline passed, so the search was cut short.")
-        if not self._is_done:
+        if not self.calculation:
             self._by_code()
 
     def notes(self) -> list[Fact]:
         """The best for the question, taking turns with the best for each search made since."""
-        asked = without_cues(self.question) if self.calculating else self.question
+        asked = without_cues(self.question)
         evidence = self.searches.evidence(self.question)
-        own = ranked_notes(asked, evidence, self.bench, with_figures=self.calculating)
+        own = ranked_notes(asked, evidence, self.bench)
         latest = [
             fact
             for query in reversed(self._side_queries)
@@ -65,20 +57,15 @@ class Agent:
                 query,
                 self.searches.evidence(query) or evidence,
                 self.bench,
-                with_figures=self.calculating,
             )[:2]
         ]
         chosen = covering(self.question, [*own[:1], *latest, *own])
         return list(dict.fromkeys([*chosen, *latest, *own]))[: max(_NOTES, len(chosen))]
 
-    @property
-    def _is_done(self) -> bool:
-        return bool(self.calculation) if self.calculating else self.searches.answers(self.question)
-
     def _follow_the_model(self) -> None:
         chooser, missteps = Chooser(self.bench), 0
-        while len(self._steps) < MOST_STEPS and missteps < _MISSTEPS and not self._is_done:
-            tools = ["search"] * (self.searches.left > 0) + ["calculate"] * self.calculating
+        while len(self._steps) < MOST_STEPS and missteps < _MISSTEPS and not self.calculation:
+            tools = ["search"] * (self.searches.left > 0) + ["calculate"]
             notes = self.notes()
             action = chooser.next_action(self.question, notes, self._steps, tools)
             if action is None:
@@ -97,47 +84,22 @@ class Agent:
             self.calculation = evident_calculation(self.question, proposed.inputs) or proposed
             return self.calculation.text
         text = action.input
-        if len(text) > MOST_CHARACTERS or _NOT_A_QUERY.search(text) or not text.isprintable():
+        if not is_a_query(text):
             raise Refused("a query is a few plain words")
         if not self.searches.is_new(text):
             raise Refused("that was searched already")
-        self._search(text, notes)
+        self._search(text)
         return "see the notes" if set(self.notes()) - set(notes) else "nothing new"
 
-    def _search(self, text: str, notes: list[Fact]) -> None:
-        """What a search finds must still bear on the user's question, which a query may not."""
+    def _search(self, text: str) -> None:
         self._side_queries.append(text)
-        if self.calculating:
-            self.searches.run(Query(text, question=text))
-        else:
-            self.searches.run(Query(text, question=self.question, lead=self._lead(text, notes)))
-
-    def _lead(self, query: str, notes: list[Fact]) -> Lead | None:
-        """A name that the query has from a note, and that settles a clause of the question."""
-        evidence = self.searches.evidence(self.question)
-        leads = {kept.passage: kept.lead for kept in evidence if kept.lead}
-        for fact in notes:
-            earlier = leads.get(fact.passage.id)
-            asks, known = (earlier.asks, earlier.name) if earlier else (self.question, "")
-            clause = inner_clause(asks, fact.passage, known)
-            for name in names(fact.text) if clause and clause.nested else ():
-                if clause and mentions(query, name) and share(name, asks) < 0.6:
-                    return Lead(name, fact.passage.id, clause.replaced_by(name), SURE)
-        return None
+        self.searches.run(Query(text, question=text))
 
     def _by_code(self) -> None:
         """What can be done with no model, or after one that got nowhere."""
-        if not self.calculating:
-            for _ in range(_LEADS):
-                evidence = self.searches.evidence(self.question)
-                leads = question_leads(self.question, evidence, self.bench)
-                fresh = [query for query in leads if self.searches.is_new(query.text)]
-                if fresh and not self._is_done:
-                    self.searches.run(fresh[0])
-            return
         for anchor in anchors(self.question):
             if not any(speaks_of(in_context(fact), anchor) for fact in self.notes()):
-                self._search(self._query_about(anchor), [])
+                self._search(self._query_about(anchor))
         self.calculation = evident_calculation(self.question, covering(self.question, self.notes()))
 
     def _query_about(self, anchor: str) -> str:

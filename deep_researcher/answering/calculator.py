@@ -9,8 +9,8 @@ from deep_researcher.answering.arithmetic import Refused, Token, evaluate, token
 from deep_researcher.answering.notes import anchors, in_context, speaks_of
 from deep_researcher.evidence import Sentence
 from deep_researcher.inquiry.judge import coverage
+from deep_researcher.reading.facts import Fact
 from deep_researcher.verify.figures import Figure, figures
-from deep_researcher.writing.facts import Fact
 
 _CUES = {
     "average": (r"\b(?:average|mean of)\b", "/"),
@@ -42,7 +42,8 @@ class Calculation:
 
     @property
     def sentence(self) -> Sentence:
-        return Sentence(f"Computed: {self.text}.", "written", [f.citation for f in self.inputs])
+        quotes = [fact.citation for fact in self.inputs]
+        return Sentence(f"Computed: {self.text}.", "written", quotes, "computed")
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ _EMPTY_IT = re.compile(
     r"(?i)\bit (?:(?:takes?|costs?|means?)\b.* to \w|(?:is |was )?(?:\w+ ){1,2}(?:that|whether) \w|"
     r"(?:is |was )?(?:possible|safe|legal|necessary|hard|easy|better|best|important) (?:to|for) )"
 )
+_HAS_SUBJECT = re.compile(r"\w+ (?:[A-Z]|the \w+ \w)|(?:do|does|did) (?!it |they |he |she |not )")
 _ACTS = re.compile(
     r"\b(?:did|does|do|will|can|could|would|has|have|had) "
     r"((?:the |an? )?(?:[\w'’-]+ ){0,3}?[\w'’-]+) [a-z]+(?:$| (?:the|an?|[A-Z\d]|"
@@ -102,6 +103,15 @@ def _loose_pronoun(text: str) -> re.Match[str] | None:
     if not found or found[0].isupper() or _EMPTY_IT.match(text, found.start()):
         return None
     earlier = text[: found.start()]
+    # In "How much of its oil did Brazil import?", the owner is the subject that follows.
+    verb = re.search(rf"\b(?:{AUXILIARY})\b", text, re.I)
+    if (
+        found["owns"]
+        and verb
+        and verb.start() > found.end()
+        and _HAS_SUBJECT.match(text, verb.start())
+    ):
+        return None
     if found["place"] or found["time"]:
         return None if names(text) and found["place"] else found
     # "How did Japan respond to it?" leaves "it" open, but "How did Japan secure its oil?" does not.

@@ -4,21 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deep_researcher.inquiry.judge import coverage
+from deep_researcher.inquiry.judge import PUBLISHED, coverage
 from deep_researcher.inquiry.names import names, roots
+from deep_researcher.reading.facts import Fact
 from deep_researcher.state import Kept
 from deep_researcher.verify.figures import figures
 from deep_researcher.workbench import Workbench
-from deep_researcher.writing.facts import Fact
-from deep_researcher.writing.pool import RELEVANT, Pool
+from deep_researcher.writing.pool import Pool
 
 _PASSAGES = 8
-_REASON = re.compile(
-    r"(?i)\b(?:because|due to|owing to|thanks to|reasons?|caus\w+|"
-    r"in (?:response|order|an effort) to|"
-    r"so (?:that|as)|, so|therefore|thus|hence|result\w*|le(?:d|ads?) to|enough to|convinc\w+|"
-    r"prompt\w+|forced?|trigger\w+|to (?:avoid|prevent|ensure|reduce|allow|protect|save))\b"
-)
 
 
 def anchors(question: str) -> list[str]:
@@ -45,17 +39,15 @@ def in_context(fact: Fact) -> str:
     return f"{fact.passage.context}. {fact.text}"
 
 
-def wide_pool(evidence: Sequence[Kept], bench: Workbench) -> Pool:
+def _wide_pool(evidence: Sequence[Kept], bench: Workbench) -> Pool:
     """With near misses too: half of what a question needs scores low against the whole of it."""
-    lifted = [replace(kept, score=max(kept.score, RELEVANT)) for kept in evidence]
+    lifted = [replace(kept, score=max(kept.score, PUBLISHED)) for kept in evidence]
     return Pool(lifted, bench.archive, bench.embedder)
 
 
-def ranked_notes(
-    question: str, evidence: Sequence[Kept], bench: Workbench, *, with_figures: bool = False
-) -> list[Fact]:
-    pool = wide_pool(evidence[:_PASSAGES], bench)
-    facts = [fact for fact in pool.all if not with_figures or _has_figure(fact)]
+def ranked_notes(question: str, evidence: Sequence[Kept], bench: Workbench) -> list[Fact]:
+    pool = _wide_pool(evidence[:_PASSAGES], bench)
+    facts = [fact for fact in pool.all if _has_figure(fact)]
     if not facts:
         return []
     merit = {
@@ -72,19 +64,6 @@ def covering(question: str, notes: Sequence[Fact]) -> list[Fact]:
         if not any(speaks_of(in_context(fact), anchor) for fact in chosen):
             chosen += [fact for fact in notes if speaks_of(in_context(fact), anchor)][:1]
     return chosen
-
-
-def reasons_in(pool: Pool, question: str) -> dict[str, list[Fact]]:
-    """The sentences on the question's subject that say why, by passage."""
-    found = {
-        key: [f for f in facts if _REASON.search(f.text) and _is_about(f, question)]
-        for key, facts in pool.facts.items()
-    }
-    return {key: facts for key, facts in found.items() if facts}
-
-
-def _is_about(fact: Fact, question: str) -> bool:
-    return coverage(question, " ".join(link.text for link in fact.chain[-2:])) >= 0.6
 
 
 def _has_figure(fact: Fact) -> bool:

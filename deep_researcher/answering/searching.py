@@ -4,14 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from deep_researcher.answering.notes import speaks_of
 from deep_researcher.evidence import Found, Passage
 from deep_researcher.index.ranking import rank
-from deep_researcher.inquiry.clauses import inner_clause
-from deep_researcher.inquiry.gaps import is_answered
 from deep_researcher.inquiry.gather import Gathering
-from deep_researcher.inquiry.judge import PUBLISHED, best_span
-from deep_researcher.inquiry.names import roots, share
 from deep_researcher.inquiry.queries import signature
 from deep_researcher.protocols import Embedder, Source
 from deep_researcher.state import Kept, Query, Question, SummaryState
@@ -53,19 +48,12 @@ class RunEvidence:
 
 
 class Searches:
-    """`fall_back` opens further sources, and is called only when the bench's own do not suffice.
+    """For a calculation's figures. `fall_back` opens further sources, if the bench's lack them."""
 
-    `focus` is what a follow-up turns to. Passages on the last question's subject match nearly all
-    of its words, so only those that speak of the focus count.
-    """
-
-    def __init__(
-        self, bench: Workbench, fall_back: Callable[[], Sequence[Source]], focus: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, bench: Workbench, fall_back: Callable[[], Sequence[Source]]) -> None:
         self.queries: list[str] = []
-        self._bench, self._fall_back, self._focus = bench, fall_back, focus
+        self._bench, self._fall_back = bench, fall_back
         self._found: dict[str, list[Kept]] = {}
-        self._halfway: set[tuple[str, str]] = set()
 
     @property
     def left(self) -> int:
@@ -81,54 +69,23 @@ class Searches:
         if self.left <= 0 or (self.queries and not self.is_new(query.text)):
             return
         self.queries.append(query.text)
-        self._gather(query, self._bench)
-        if not self.answers(query.question) and (more := self._fall_back()):
+        if not self._gather(query, self._bench) and (more := self._fall_back()):
             self._gather(query, replace(self._bench, sources=more))
 
     def evidence(self, question: str) -> list[Kept]:
         """Best first, near misses included."""
-        return [kept for kept in self._found.get(question, []) if self._is_in_focus(kept)]
+        return self._found.get(question, [])
 
     def everything(self) -> list[Kept]:
         found = sorted((k for some in self._found.values() for k in some), key=lambda k: k.score)
         return list({kept.passage: kept for kept in found}.values())
 
-    def answers(self, question: str) -> bool:
-        evidence = [
-            kept
-            for kept in self.evidence(question)
-            if kept.score >= PUBLISHED and (question, kept.passage) not in self._halfway
-        ]
-        return bool(evidence) and is_answered(question, evidence, self._bench)
-
-    def _gather(self, query: Query, bench: Workbench) -> None:
+    def _gather(self, query: Query, bench: Workbench) -> bool:
+        """Whether it found enough."""
         question = query.question
-        held = self._found.get(question, [])
-        state = SummaryState(question, questions=[Question(question)], evidence=held)
-        gathering = Gathering(state, bench)
+        state = SummaryState(question, questions=[Question(question)])
+        gathering = Gathering(replace(state, evidence=self.evidence(question)), bench)
         gathering.run([query])
         gathering.raise_if_all_failed()
-        found = gathering.findings.ranked()
-        self._halfway |= {(question, kept.passage) for kept in found if self._is_halfway(kept)}
-        self._found[question] = [
-            replace(kept, answer="") if (question, kept.passage) in self._halfway else kept
-            for kept in found
-        ]
-
-    def _is_halfway(self, kept: Kept) -> bool:
-        """Asked where a firm's founder was born, it names the founder and has no more."""
-        if not kept.answer:
-            return False
-        passage = self._bench.archive.passage(kept.passage)
-        asks, name = (kept.lead.asks, kept.lead.name) if kept.lead else (kept.question, "")
-        clause = inner_clause(asks, passage, name)
-        if not (clause and clause.nested and roots(clause.rest)):
-            return False
-        if share(clause.rest, passage.in_context) >= 0.5:
-            return False
-        span = best_span(clause.asks, passage, self._bench)
-        return bool(span and share(span[0], kept.answer))
-
-    def _is_in_focus(self, kept: Kept) -> bool:
-        text = self._bench.archive.passage(kept.passage).in_context
-        return bool(kept.via) or all(speaks_of(text, phrase) for phrase in self._focus)
+        self._found[question] = gathering.findings.ranked()
+        return gathering.findings.suffice_for(query)

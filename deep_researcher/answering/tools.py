@@ -10,9 +10,9 @@ from deep_researcher.answering.notes import in_context
 from deep_researcher.inquiry.queries import shortened
 from deep_researcher.prompting.assistant import Prompt
 from deep_researcher.protocols import ChatReply
+from deep_researcher.reading.facts import Fact
 from deep_researcher.text.words import one_line, words
 from deep_researcher.workbench import Workbench
-from deep_researcher.writing.facts import Fact
 
 _REPLY_TOKENS = 100
 _TOOLS = {

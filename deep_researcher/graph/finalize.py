@@ -1,85 +1,100 @@
-"""Settles the summary, compares sources, arranges the sections and renders the Markdown."""
+"""Compares the sources, arranges the sections, puts the answer first and renders the report."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import date
-from statistics import mode
 from typing import Any
 
-from deep_researcher.graph.summarize import open_writer
+from deep_researcher.evidence import Citation
 from deep_researcher.inquiry import DEADLINE
-from deep_researcher.inquiry.questions import is_question
+from deep_researcher.reading.facts import facts_of
 from deep_researcher.report.markdown import render_report
-from deep_researcher.state import Paragraph, Remarks, Section, SummaryState
+from deep_researcher.state import SUMMARY, Answered, Remarks, SummaryState, add_new
+from deep_researcher.text.words import covered, word_count
+from deep_researcher.verify.checker import Checker
 from deep_researcher.workbench import Workbench
-from deep_researcher.writing.entries import section_of
-from deep_researcher.writing.headings import name_sections
-from deep_researcher.writing.outline import group_paragraphs
-from deep_researcher.writing.writer import Writer
+from deep_researcher.writing.agreement import cross_checked
+from deep_researcher.writing.draft import Draft
+from deep_researcher.writing.sections import arrange
+from deep_researcher.writing.summary import write_summary
 
-_LONG_ENOUGH = 0.88
-_TOP_UPS = 3
+_NEAREST = 3
+_TALLY = ("drafted", "failed", "repaired")
 
 
 def finalize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
-    writer = open_writer(state, bench)
-    if not writer.pool.facts:
-        return {"status": "no_evidence"}
-    wanted = bench.settings.words
-    writer.settle_summary()
-    for _ in range(_TOP_UPS):
-        done = writer.words >= _LONG_ENOUGH * wanted or bench.journal.out_of_time
-        if done or not writer.grow(wanted):
-            break
-    writer.cross_check()
-    return compose(state, writer, arrange(state, writer.paragraphs, bench), bench)
+    assert state.brief
+    draft = Draft(state, bench)
+    draft.grow()  # A fork or the last reflection may have left a section unread.
+    changes = draft.changes()
+    paragraphs, conflicts = draft.paragraphs, state.conflicts
+    # In a history, a later word replaces an earlier one and is no disagreement.
+    if state.brief.shape != "history":
+        paragraphs, found = cross_checked(paragraphs, changes["evidence"], bench)
+        conflicts = add_new(conflicts, found)
+    leads = {question.text for question in state.questions if question.heading == SUMMARY}
+    summary = [s for p in paragraphs if p.question in leads for s in p.sentences]
+    sections = arrange(state.questions, paragraphs, [state.research_topic], bench)
+    if sections and not summary:
+        keep = any(question.origin == "user" or question.heading for question in state.questions)
+        summary, sections = write_summary(state.brief, sections, draft.writer, bench, keep=keep)
+    changes |= asdict(draft.writer.tally)
+    changes |= {"summary": summary, "sections": sections, "conflicts": conflicts}
+    unwritten = (q.document for q in state.questions if q.document and not draft.words(q))
+    remarks = Remarks(not_covered=list(unwritten) if state.brief.documents_total else [])
+    return compose(state, changes | {"remarks": remarks}, bench)
 
 
-def compose(
-    state: SummaryState, writer: Writer, sections: list[Section], bench: Workbench
-) -> dict[str, Any]:
-    """The last change to the state, with the Markdown in it."""
-    wanted = bench.settings.words
+def compose(state: SummaryState, changes: dict[str, Any], bench: Workbench) -> dict[str, Any]:
+    """The last change to the state, with its verdict on itself and its Markdown."""
+    totals = {key: getattr(state, key) + changes.get(key, 0) for key in _TALLY}
+    sources = add_new(state.sources_gathered, changes.get("sources_gathered", []))
+    after = replace(replace(state, **changes | totals), sources_gathered=sources)
+    answered = _answered(after)
+    after = replace(after, answered=answered)
     partial = state.stop_reason == DEADLINE or bench.journal.out_of_time
-    changes: dict[str, Any] = {
-        **writer.changes(),
-        "conflicts": writer.conflicts,
-        "sections": sections,
-        "remarks": Remarks(
-            date=date.today().isoformat(),
-            words=writer.words,
-            short_of=wanted if writer.words < 0.8 * wanted and not partial else 0,
-            summary_disputed=writer.summary_disputed,
-            language_known=writer.checker.knows(" ".join(s.text for s in writer.sentences)),
-        ),
-        "status": "partial" if partial else "complete",
+    ending: dict[str, Any] = {
+        "answered": answered,
+        "nearest": _nearest(after, bench) if answered == "no" else [],
+        "remarks": _remarks(after, partial, bench),
+        "status": "partial" if partial else "no_evidence" if answered == "no" else "complete",
         "stop_reason": DEADLINE if partial else state.stop_reason,
     }
-    totals = {key: getattr(state, key) + changes[key] for key in ("drafted", "failed", "repaired")}
     markdown = render_report(
-        replace(state, **changes | totals),
+        replace(after, **ending),
         bench.templates,
         run_id=bench.run_id,
         model=bench.settings.model,
         searched=[source.name for source in bench.sources],
         warnings=[*state.warnings, *bench.journal.warnings],
-        passages=[bench.archive.passage(kept.passage) for kept in state.evidence],
+        passages=[bench.archive.passage(kept.passage) for kept in after.evidence],
     )
-    return changes | {"report": markdown}
+    return changes | ending | {"report": markdown}
 
 
-def arrange(state: SummaryState, paragraphs: list[Paragraph], bench: Workbench) -> list[Section]:
-    origins = [bench.archive.passage(p.sentences[0].citations[0].passage) for p in paragraphs]
-    parts = [question.text for question in state.questions if question.origin in ("part", "user")]
-    groups = group_paragraphs(
-        paragraphs, origins, bench.embedder, parts, by_relevance=is_question(state.research_topic)
+def _answered(state: SummaryState) -> Answered:
+    if not (state.summary or state.sections or state.conflicts):
+        return "no"
+    return "partly" if state.open_questions or not state.summary else "yes"
+
+
+def _remarks(state: SummaryState, partial: bool, bench: Workbench) -> Remarks:
+    wanted, text = bench.settings.words, " ".join(sentence.text for sentence in state.sentences)
+    is_short = 0 < word_count(text) < 0.8 * wanted and bool(state.sections) and not partial
+    checker = Checker(bench.entailer, languages=bench.settings.entailment_languages)
+    return replace(
+        state.remarks,
+        date=date.today().isoformat(),
+        words=word_count(text),
+        short_of=wanted if is_short else 0,
+        summary_disputed=bool(state.conflicts and not state.summary),
+        language_known=not text or checker.knows(text),
     )
-    shared = [[section_of(origins[i]) or origins[i].title for i in group] for group in groups]
-    bodies = [[paragraphs[i] for i in group] for group in groups]
-    headings = name_sections(
-        bodies,
-        [mode(names) if 2 * names.count(mode(names)) >= len(names) else "" for names in shared],
-        state.research_topic,
-        bench.assistant,
-        bench.journal,
-    )
-    return [Section(heading, body) for heading, body in zip(headings, bodies, strict=True)]
+
+
+def _nearest(state: SummaryState, bench: Workbench) -> list[Citation]:
+    passages = [bench.archive.passage(kept.passage) for kept in state.evidence[:_NEAREST]]
+    return [
+        max(facts, key=lambda fact: covered(state.research_topic, fact.text)).citation
+        for passage in passages
+        if passage.kind != "code" and (facts := facts_of(passage))
+    ]

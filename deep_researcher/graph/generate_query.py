@@ -1,17 +1,27 @@
-"""Plans the research: a quick search, then an outline of questions and their first queries."""
+"""Turns the request into a brief, an outline and the first queries."""
 
+from dataclasses import replace
 from typing import Any
 
-from deep_researcher.inquiry.planning import plan
+from deep_researcher.planning.brief import understand
+from deep_researcher.planning.coverage import with_documents
+from deep_researcher.planning.outline import is_open_ended, outline_of, previewed, waiting_queries
 from deep_researcher.state import SummaryState
 from deep_researcher.workbench import Workbench
 
 
 def generate_query(state: SummaryState, bench: Workbench) -> dict[str, Any]:
-    questions, queries = plan(state, bench)
+    request, entries = state.research_topic, bench.settings.outline
+    brief = understand(request, bench)
+    brief = brief if entries else with_documents(brief, request, bench)
+    state = replace(state, brief=brief, questions=outline_of(brief, entries))
+    state = replace(state, queries=waiting_queries(state))
+    if is_open_ended(state) and not bench.journal.out_of_time:
+        state = replace(state, questions=previewed(state, bench))
     return {
-        "questions": questions,
-        "queries": queries,
-        "search_query": queries[0].text,
-        "rationale": queries[0].rationale,
+        "brief": brief,
+        "questions": state.questions,
+        "queries": state.queries,
+        "search_query": state.queries[0].text if state.queries else "",
+        "rationale": state.queries[0].rationale if state.queries else "Each document is read.",
     }

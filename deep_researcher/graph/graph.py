@@ -13,15 +13,12 @@ from deep_researcher.graph.finalize import finalize
 from deep_researcher.graph.generate_query import generate_query
 from deep_researcher.graph.reflect import reflect
 from deep_researcher.graph.refresh import reread, rewrite
-from deep_researcher.graph.review import (
-    review_draft,
-    review_plan,
-    summarize_with_requests,
-    waiting_for,
-)
+from deep_researcher.graph.review import review_draft, review_plan, waiting_for
+from deep_researcher.graph.summarize import summarize
 from deep_researcher.graph.timing import PLANNING, was_cut_short, within
 from deep_researcher.graph.web_research import web_research
 from deep_researcher.inquiry import DEADLINE
+from deep_researcher.planning.upgrade import upgraded
 from deep_researcher.state import SummaryState
 from deep_researcher.workbench import Workbench
 
@@ -34,7 +31,7 @@ def build_graph(checkpointer: Saver | None = None, *, review: bool = False) -> G
     graph = _with_nodes(
         generate_query=_rationed(generate_query, 0.3, PLANNING),
         web_research=_rationed(web_research, 0.7, "a search"),
-        summarize=summarize_with_requests,
+        summarize=summarize,
         reflect=reflect,
         finalize=_ending(finalize),
     )
@@ -112,12 +109,20 @@ def _ending(node: Node) -> Node:
     return run
 
 
+def _on_an_outline(name: str, node: Node, state: SummaryState, bench: Workbench) -> dict[str, Any]:
+    """A run of the first release, or one whose planning ran out of time, is given one by code."""
+    if state.brief or name in ("generate_query", "reread", "rewrite"):
+        return node(state, bench)
+    after = upgraded(state)
+    return {k: v for k, v in vars(after).items() if v != getattr(state, k)} | node(after, bench)
+
+
 def _recorded(name: str, node: Node) -> Any:
     """Numbers the step, and files what the journal gathered during it."""
 
     def run(state: SummaryState, runtime: Runtime[Workbench]) -> dict[str, Any]:
         bench = runtime.context
-        changes = node(state, bench)
+        changes = _on_an_outline(name, node, state, bench)
         page = bench.journal.turn_page()
         bench.archive.log(state.step + 1, page.events)
         return changes | {

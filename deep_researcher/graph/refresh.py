@@ -7,30 +7,33 @@ from typing import Any
 
 from deep_researcher.evidence import Citation, Sentence
 from deep_researcher.graph.allowance import SHARE_FOR_A_SOURCE, Allowance
-from deep_researcher.graph.finalize import arrange, compose
+from deep_researcher.graph.finalize import compose
 from deep_researcher.graph.rereading import Present
-from deep_researcher.graph.summarize import open_writer
 from deep_researcher.graph.timing import within
+from deep_researcher.planning.brief import brief_by_code
+from deep_researcher.reading.facts import Fact, fact_behind
+from deep_researcher.reading.study import Finding
 from deep_researcher.report.style import style_of
 from deep_researcher.state import (
+    SUMMARY,
+    Brief,
     ClaimChange,
     Conflict,
     Kept,
     Paragraph,
-    Section,
+    Question,
     SourceRef,
     SummaryState,
+    add_new,
 )
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.additions import new_paragraphs, placed
-from deep_researcher.writing.agreement import compare_sources
-from deep_researcher.writing.drafting import Drafter, writes_paragraphs
-from deep_researcher.writing.facts import Fact
-from deep_researcher.writing.flow import mend, without
+from deep_researcher.writing.agreement import compare_sources, without
 from deep_researcher.writing.pool import Pool
-from deep_researcher.writing.refreshing import Revision, fact_behind, fingerprint, fingerprints
-from deep_researcher.writing.repetition import Said
-from deep_researcher.writing.selection import Brief
+from deep_researcher.writing.refreshing import Revision, fingerprint, fingerprints
+from deep_researcher.writing.sections import arrange
+from deep_researcher.writing.summary import write_summary
+from deep_researcher.writing.writer import Writer
 
 _GROWTH_FOR_A_SOURCE, _MOST_GROWTH = 0.1, 0.4
 """Shares of the report's length that new text may add."""
@@ -49,7 +52,7 @@ def reread(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     found: list[Kept] = []
     with within(bench.journal, 0.5, "the search for new sources"):
         found = present.search_again()
-    checker = open_writer(state, bench).checker
+    checker = Writer(bench).checker
     revision = Revision(
         present.passages, present.elsewhere, known, archive, bench.embedder, checker
     )
@@ -87,24 +90,23 @@ def reread(state: SummaryState, bench: Workbench) -> dict[str, Any]:
 
 def rewrite(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     bench = _on_allowance(state, bench)
-    drafter = Drafter(
-        bench.assistant,
-        open_writer(state, bench).checker,
-        bench.journal,
-        style_of(state.preferences).wishes,
-        whole_paragraphs=writes_paragraphs(bench.settings),
-    )
-    after = _with_summary(_reworded(state, drafter, bench), bench)
+    writer = Writer(bench, style_of(state.preferences).wishes)
+    after = _with_summary(_reworded(state, writer, bench), bench)
     named = [section for section in after.sections if section.heading]
     strays = [p for section in after.sections if not section.heading for p in section.paragraphs]
-    sections = _merged([*named, *(arrange(after, strays, bench) if strays else [])])
-    tally = asdict(drafter.tally)
-    after = replace(after, sections=sections)
-    after = replace(after, **_prose(after), **{n: getattr(after, n) + tally[n] for n in tally})
-    writer = open_writer(after, bench)
-    writer.summary_disputed = bool(after.conflicts and not after.summary)
-    changes = compose(after, writer, sections, bench)
-    return changes | tally | {"claim_changes": after.claim_changes}
+    loose = [Question(text) for text in dict.fromkeys(p.question for p in strays)]
+    taken = [state.research_topic, *(section.heading for section in named)]
+    after = replace(after, sections=[*named, *arrange(loose, strays, taken, bench)])
+    changes = {"claim_changes": after.claim_changes, "open_questions": _still_open(state, after)}
+    return compose(state, _prose(after) | asdict(writer.tally) | changes, bench)
+
+
+def _still_open(before: SummaryState, after: SummaryState) -> list[str]:
+    """A question whose section has lost all of its sources is open again."""
+    written = {section.question for section in after.sections}
+    headed = (q for q in after.questions if q.asked_by_user and q.heading not in ("", SUMMARY))
+    lost = [question.text for question in headed if question.text not in written]
+    return add_new(before.open_questions, lost)
 
 
 def _on_allowance(state: SummaryState, bench: Workbench) -> Workbench:
@@ -129,7 +131,7 @@ def _edited(
             for old in section.paragraphs
             if (sentences := edit(old.sentences))
         ]
-        sections += [Section(section.heading, paragraphs)] if paragraphs else []
+        sections += [replace(section, paragraphs=paragraphs)] if paragraphs else []
     paragraphs = [paragraph for section in sections for paragraph in section.paragraphs]
     return replace(state, summary=summary, sections=sections, paragraphs=paragraphs)
 
@@ -207,17 +209,15 @@ def _extended(state: SummaryState, pool: Pool, novel: set[Fact], bench: Workbenc
     )
 
 
-def _reworded(state: SummaryState, drafter: Drafter, bench: Workbench) -> SummaryState:
+def _reworded(state: SummaryState, writer: Writer, bench: Workbench) -> SummaryState:
     """The model sees the new quotations and nothing else, so the cost follows the change."""
     fresh = [change.after for change in state.claim_changes if change.after]
     bodies = [state.summary, *(p.sentences for s in state.sections for p in s.paragraphs)]
     runs = [list(run) for body in bodies for new, run in groupby(body, fresh.__contains__) if new]
     facts = [[fact_behind(s.citations[0], bench.archive) for s in run] for run in runs]
-    drafts = drafter.write([Brief(some, required=len(some)) for some in facts]) if runs else []
-    worded = [
-        mend(draft, some, Said(), bench.journal) or run
-        for run, some, draft in zip(runs, facts, drafts, strict=True)
-    ]
+    # The sentences around each in the report give it its context.
+    drafts = writer.write([Finding([replace(f, antecedent=None) for f in some]) for some in facts])
+    worded = [draft or run for run, draft in zip(runs, drafts, strict=True)]
 
     def edit(sentences: Sequence[Sentence]) -> list[Sentence]:
         groups = [(new, list(run)) for new, run in groupby(sentences, fresh.__contains__)]
@@ -237,24 +237,11 @@ def _reworded(state: SummaryState, drafter: Drafter, bench: Workbench) -> Summar
 
 def _with_summary(state: SummaryState, bench: Workbench) -> SummaryState:
     """If the summary has lost all of its sources, what now answers best takes its place."""
-    if state.summary or not any(change.kind == "unsupported" for change in state.claim_changes):
+    if state.summary or state.conflicts or not state.sections:
         return state
-    writer = open_writer(replace(state, paragraphs=[], sections=[]), replace(bench, assistant=None))
-    if state.conflicts or not writer.pool.facts:
-        return state
-    writer.settle_summary()
-    summary, added = [], []
-    for sentence in writer.summary:
-        facts = writer.pool.behind(sentence)
-        old = next((s for s in state.sentences if any(fact.backs(s) for fact in facts)), None)
-        summary += [old or sentence] if old not in summary else []
-        added += [] if old else [ClaimChange("added", None, sentence)]
+    brief = Brief("explanation", (state.brief or brief_by_code(state.research_topic)).question)
+    whole = [replace(section, question=brief.question) for section in state.sections]
+    bench = replace(bench, assistant=None)
+    summary, _ = write_summary(brief, whole, Writer(bench), bench, keep=True)
     after = _edited(state, lambda sentences: [s for s in sentences if s not in summary])
-    return replace(after, summary=summary, claim_changes=[*state.claim_changes, *added])
-
-
-def _merged(sections: list[Section]) -> list[Section]:
-    bodies: dict[str, list[Paragraph]] = {}
-    for section in sections:
-        bodies.setdefault(section.heading, []).extend(section.paragraphs)
-    return [Section(heading, paragraphs) for heading, paragraphs in bodies.items()]
+    return replace(after, summary=summary)

@@ -9,8 +9,11 @@ from pathlib import Path
 from deep_researcher.errors import OutOfTime, SearchError
 from deep_researcher.evidence import Passage
 from deep_researcher.graph.timing import cut_short, was_cut_short
-from deep_researcher.graph.web_research import web_research
-from deep_researcher.state import Kept, Query, SummaryState
+from deep_researcher.inquiry.documents import list_documents, named_in, passages_to_read
+from deep_researcher.inquiry.gather import Gathering
+from deep_researcher.inquiry.judge import PUBLISHED
+from deep_researcher.planning.brief import brief_by_code
+from deep_researcher.state import Brief, Kept, Query, SummaryState
 from deep_researcher.workbench import Workbench
 
 _CLOCK_SLACK = 0.05
@@ -32,14 +35,31 @@ class Present:
         state, bench = self._state, replace(self._bench, assistant=None)
         asked = {result.query: result.question for result in state.web_research_results}
         queries = [Query(text, "Asked before.", question) for text, question in asked.items()]
-        again = SummaryState(state.research_topic, questions=state.questions, queries=queries)
+        brief = state.brief or replace(brief_by_code(state.research_topic), parts=[])
+        again = SummaryState(state.research_topic, brief=brief, questions=state.questions)
+        gathering = Gathering(again, bench)
         try:
-            evidence: list[Kept] = web_research(again, bench)["evidence"]
+            gathering.run(queries)
+            gathering.raise_if_all_failed()
+            evidence = [*gathering.findings.ranked(), *self._in_changed_documents(brief)]
         except SearchError as error:
             bench.journal.warn(f"New sources could not be looked for: {error}")
             return []
         self._found = [bench.archive.passage(kept.passage) for kept in evidence]
         return evidence
+
+    def _in_changed_documents(self, brief: Brief) -> list[Kept]:
+        """A survey or a summary made no search that could be made again."""
+        if not brief.documents:
+            return []
+        everything = list_documents(self._bench)
+        documents = named_in(brief.question, everything, bare=True) or everything
+        asked = "" if brief.shape == "summary" else brief.question
+        return [
+            Kept(passage.id, PUBLISHED, brief.question)
+            for document in filter(self.may_have_changed, documents)
+            for passage in passages_to_read(document, asked, 0, self._bench)
+        ]
 
     def elsewhere(self, quote: str) -> list[Passage]:
         """A quote is the user's text, so it is never sent to a search engine."""

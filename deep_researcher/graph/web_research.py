@@ -1,13 +1,13 @@
-"""Runs the waiting queries against the sources, and keeps what bears on the topic."""
+"""Searches for each open section, and narrows what is found to candidates."""
 
 from dataclasses import replace
 from typing import Any
 
-from deep_researcher.inquiry.gaps import open_questions
+from deep_researcher.inquiry.documents import passages_to_read
 from deep_researcher.inquiry.gather import Gathering
 from deep_researcher.inquiry.judge import PUBLISHED
-from deep_researcher.inquiry.planning import waiting_queries
-from deep_researcher.state import SourceRef, SummaryState
+from deep_researcher.planning.outline import waiting_queries
+from deep_researcher.state import Question, SourceRef, SummaryState
 from deep_researcher.workbench import Workbench
 
 
@@ -16,9 +16,6 @@ def web_research(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     gathering.run(waiting_queries(state))
     gathering.raise_if_all_failed()
     results, evidence = gathering.results, gathering.findings.ranked()
-    after = replace(
-        state, evidence=evidence, web_research_results=[*state.web_research_results, *results]
-    )
     passages = [bench.archive.passage(k.passage) for k in evidence if k.score >= PUBLISHED]
     sources = dict.fromkeys(SourceRef(p.source, p.title, p.fetched) for p in passages)
     return {
@@ -26,7 +23,17 @@ def web_research(state: SummaryState, bench: Workbench) -> dict[str, Any]:
         "web_research_results": results,
         "sources_gathered": [ref for ref in sources if ref not in state.sources_gathered],
         "evidence": evidence,
-        "open_questions": open_questions(after, bench),
+        "questions": [_with_passages(question, state, bench) for question in state.questions],
         "queries": [],
         "search_query": results[-1].query if results else state.search_query,
     }
+
+
+def _with_passages(question: Question, state: SummaryState, bench: Workbench) -> Question:
+    """A question to one document is searched for within it."""
+    if not (question.document and state.brief) or question.passages:
+        return question
+    asked = "" if state.brief.shape == "summary" else state.brief.question
+    words = bench.settings.words // len(state.questions)
+    passages = passages_to_read(question.document, asked, words, bench)
+    return replace(question, passages=[passage.id for passage in passages])

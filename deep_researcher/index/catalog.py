@@ -56,6 +56,12 @@ def scope(db: Connection, roots: Iterable[str]) -> dict[int, int]:
     return dict(first.values())
 
 
+def paths(db: Connection, roots: Iterable[str]) -> list[str]:
+    """The files that a search would look at."""
+    query = "SELECT path FROM files WHERE id IN (SELECT value FROM json_each(?))"
+    return [path for (path,) in db.execute(query, [json.dumps(list(scope(db, roots)))])]
+
+
 def passage(db: Connection, passage_id: int) -> Passage:
     query = (
         "SELECT path, title, locator, heading, kind, text FROM passages "

@@ -56,6 +56,11 @@ class Index:
         roots = list(filter(discovery.is_unicode, discovery.resolve(paths)))
         return search(self._database, self._embedder, self._notify, query, roots, k)
 
+    def documents(self, paths: Sequence[Path]) -> list[str]:
+        """The files with any text under these paths, as of their last update."""
+        with self._database.reading() as db:
+            return catalog.paths(db, filter(discovery.is_unicode, discovery.resolve(paths)))
+
     def passages(self, source: str) -> list[Passage]:
         """A file's passages in order, as of its last update. Empty if it is not indexed."""
         with self._database.reading() as db:

@@ -1,4 +1,4 @@
-"""The finding half of the loop: plan, search, grade, follow leads, and name what is missing."""
+"""Searching: run queries, and narrow what they find to the candidates that are worth reading."""
 
 DEADLINE = "the deadline passed"
 """The `stop_reason` of a run that was cut short."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from deep_researcher.errors import OutOfTime, SearchError
 from deep_researcher.evidence import Found, Passage
 from deep_researcher.inquiry import routing
+from deep_researcher.inquiry.documents import with_surroundings
 from deep_researcher.inquiry.findings import Findings
 from deep_researcher.inquiry.grading import GUESS
 from deep_researcher.inquiry.judge import memo
@@ -33,11 +34,13 @@ class Gathering:
         self.findings = Findings(state, bench, quiet=preview)
         self.results: list[SearchResult] = []
         self._state, self._bench, self._preview = state, bench, preview
+        self._loop = state.research_loop_count + 1
 
     def run(self, queries: Sequence[Query]) -> None:
         try:
             for query in queries:
-                if signature(query.text) not in {signature(r.query) for r in self._history}:
+                own = (r.query for r in self._history if r.question == query.question)
+                if signature(query.text) not in map(signature, own):
                     self._pursue(query)
         except OutOfTime:
             self._bench.journal.say("The deadline passed during a search")
@@ -64,7 +67,7 @@ class Gathering:
         if self._preview and self._bench.settings.review:
             # Nothing leaves the machine before the plan is approved.
             sources = [source for source in sources if not source.remote]
-        first, second = routing.route(query, sources, self._history)
+        first, second = routing.route(query, sources, self._history, self._loop)
         reached = self._ask(first, query)
         is_guess = query.lead is not None and query.lead.trust < GUESS
         if not second or is_guess or self.findings.suffice_for(query):
@@ -83,18 +86,22 @@ class Gathering:
     def _ask(self, sources: Sequence[Source], query: Query) -> bool:
         """Whether any of the sources could be searched."""
         before = len(self.results)
-        loop = self._state.research_loop_count + 1
         for source in sources:
             if not self._may_search:
                 break
-            result = SearchResult(loop, query.text, source.name, query.question)
+            result = SearchResult(
+                self._loop, query.text, source.name, query.question, lead=query.lead
+            )
             try:
                 passages = self._search(source, query)
             except SearchError as error:
                 self._bench.journal.warn(f"Could not search {source.name}: {error}")
                 self.results.append(replace(result, error=str(error), permanent=error.permanent))
             else:
-                self.results.append(replace(result, kept=self.findings.add(query, passages)))
+                kept, best = self.findings.add(query, passages)
+                best = with_surroundings(best, source, self._bench)
+                self._bench.archive.keep(best)
+                self.results.append(replace(result, kept=kept, candidates=[p.id for p in best]))
         return any(not result.error for result in self.results[before:])
 
     def _search(self, source: Source, query: Query) -> list[Passage]:

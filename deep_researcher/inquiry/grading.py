@@ -1,16 +1,12 @@
-"""Scores what a search found against the question that it served."""
+"""Scores what a search found against its query. Whether it answers is for the reader to say."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from deep_researcher.evidence import Passage
-from deep_researcher.inquiry.answers import answer_in, is_about_a_sibling
-from deep_researcher.inquiry.judge import as_score, relevance
-from deep_researcher.inquiry.names import bare_title, labels, mentions, names, roots, share, years
-from deep_researcher.inquiry.questions import is_broad, is_yes_or_no
+from deep_researcher.inquiry.judge import PUBLISHED, as_score, relevance, similarity
+from deep_researcher.inquiry.names import bare_title, mentions, share
 from deep_researcher.state import Lead
-from deep_researcher.text.sentences import asks_for_an_account
-from deep_researcher.text.terms import heading_term
 from deep_researcher.text.words import word_count
 from deep_researcher.workbench import Workbench
 
@@ -18,11 +14,12 @@ SURE = 0.7
 """The trust from which a lead's answer counts as the question's."""
 GUESS = 0.5
 """What a lead of less trust finds is followed further, but not written from."""
-_CLEARLY_RELEVANT = 1.0
 _SLIGHT = 12
-_READ_FOR_A_QUESTION = 10
-_READ_FOR_ANSWERS = 3
-_READ_FOR_A_LEAD = 4
+_READ_FOR_A_LEAD = 6
+_COSINE_WEIGHT = 15
+_TYPICAL_COSINE = 0.45
+_BELOW_THE_BEST = 7.0
+_UNRELATED = -12.0
 
 
 @dataclass(frozen=True)
@@ -30,46 +27,28 @@ class Grade:
     passage: Passage
     score: float
     reason: str
-    answer: str = ""
+    candidate: bool = False
+    """It is worth reading, even if its score is low."""
 
 
-def grade_question(
-    question: str, passages: Sequence[Passage], bench: Workbench, *, bar: float = -99.0
-) -> list[Grade]:
-    """`bar` is the best relevance that earlier searches reached for this question."""
-    most = len(passages) * 2 // 3 if is_broad(question) else 0
-    read = worth_reading(question, passages, max(_READ_FOR_A_QUESTION, most))
-    framed = _with_implied_names(question, read)
-    logits = [
-        logit - 5 * is_about_a_sibling(question, passage)
-        for passage, logit in zip(read, relevance(question, [*framed.values()], bench), strict=True)
+def merits(question: str, passages: Sequence[Passage], bench: Workbench) -> list[float]:
+    """Logits. A reranker alone is swayed by shared words, so closeness in meaning is added."""
+    logits, cosines = relevance(question, passages, bench), similarity([question], passages, bench)
+    return [
+        logit + _COSINE_WEIGHT * (cosine - _TYPICAL_COSINE)
+        for logit, cosine in zip(logits, cosines, strict=True)
     ]
-    ranked = sorted(zip(read, logits, strict=True), key=lambda pair: -pair[1])
-    best = max([bar, *logits])
-    floor = min(best - 8, 0) if is_broad(question) or is_yes_or_no(question) else best - 4
-    introduced = {""}
-    grades = [Grade(p, 0.0, "it ranked too low to be read") for p in passages if p not in read]
-    for rank, (passage, logit) in enumerate(ranked):
-        looked = rank < _READ_FOR_ANSWERS and logit >= floor and not bench.journal.out_of_time
-        answer = answer_in(question, framed[passage], logit, bench) if looked else ""
-        label = named_label(question, passage)
-        merit, reason = logit - 4 * _names_missing(question, framed[passage]), "relevant"
-        if answer:
-            merit, reason = max(logit, 3) + 1, "it answers the question"
-        elif label not in introduced:
-            merit, reason = max(logit + 3, 0), "the question names its subject"
-        elif logit < floor:
-            merit, reason = min(merit, logit - floor - 2.6), "far less relevant than the best"
-        elif merit < -2.5:
-            reason = "it does not bear on the question"
-        introduced.add(label)
-        if merit >= _CLEARLY_RELEVANT and asks_for_an_account(question):
-            merit += _explains(question, passage)
-        # What is refused keeps its order, as it may yet be a lead.
-        grades.append(
-            Grade(passage, max(as_score(merit), as_score(logit + 3) / 10), reason, answer)
-        )
-    return grades
+
+
+def grade_question(question: str, passages: Sequence[Passage], bench: Workbench) -> list[Grade]:
+    found = merits(question, passages, bench)
+    floor = max(_UNRELATED, max(found, default=0.0) - _BELOW_THE_BEST)
+    return [
+        Grade(passage, as_score(merit), "it is among the most relevant", candidate=True)
+        if merit >= floor
+        else Grade(passage, min(as_score(merit), 0.9 * PUBLISHED), "it is far less relevant")
+        for passage, merit in zip(passages, found, strict=True)
+    ]
 
 
 def grade_lead(lead: Lead, passages: Sequence[Passage], bench: Workbench) -> list[Grade]:
@@ -85,63 +64,17 @@ def grade_lead(lead: Lead, passages: Sequence[Passage], bench: Workbench) -> lis
     for rank, (passage, logit) in enumerate(
         sorted(zip(read, logits, strict=True), key=lambda p: -p[1])
     ):
-        looked = rank < 2 and lead.trust >= SURE and not bench.journal.out_of_time
-        answer = answer_in(lead.asks, passage, logit, bench) if looked else ""
-        merit = logit + 4 * links[passage.id] + 2 * bool(answer) - rank
+        merit = logit + 4 * links[passage.id] - rank
         score = as_score(merit) * lead.trust**0.5
         if lead.trust < GUESS:
             score = min(score, 0.2 + score / 8)
-        grades.append(Grade(passage, score, f"it follows the lead {lead.name}", answer))
+        grades.append(Grade(passage, score, f"it follows the lead {lead.name}", True))
     return grades
 
 
 def is_slight(passage: Passage) -> bool:
     """Code and one-line entries match a query well, but give a writer little."""
     return passage.kind == "code" or word_count(passage.text) < _SLIGHT
-
-
-def worth_reading(question: str, passages: Sequence[Passage], most: int) -> list[Passage]:
-    """The search's best, and those from further down whose title or heading the question names."""
-    named = [passage for passage in passages if named_label(question, passage)][: most // 2]
-    return list(dict.fromkeys([*named, *passages]))[:most]
-
-
-def named_label(question: str, passage: Passage) -> str:
-    """The passage's title or heading, if that is one of the question's names, not a part of one."""
-    found = names(question)
-    for label in reversed(labels(passage)):
-        is_whole = any(share(name, label) > 0.6 for name in found) or not found
-        if is_whole and roots(bare_title(label)) and mentions(question, bare_title(label)):
-            return label
-    return ""
-
-
-def _explains(question: str, passage: Passage) -> float:
-    """An account starts where a document does. A manual's entry explains only its own term."""
-    if (term := heading_term(passage.heading)) and not mentions(question, term):
-        return -2.0
-    return 1.5 * (passage.position == 0 and not is_slight(passage))
-
-
-def _with_implied_names(question: str, passages: Sequence[Passage]) -> dict[Passage, Passage]:
-    """Each passage as it is judged. A manual seldom names its product, but its folder does.
-
-    A folder's name may be chance, so the passages must bear it out, and no single fact rests on it.
-    """
-    framed = {passage: passage for passage in passages}
-    for name in names(question) if is_broad(question) else ():
-        filed = [
-            passage for passage in passages if mentions(passage.source.replace("_", " "), name)
-        ]
-        silent = [passage for passage in filed if not mentions(passage.in_context, name)]
-        for passage in silent if len(filed) - len(silent) >= 2 else ():
-            framed[passage] = replace(passage, title=f"{name}: {framed[passage].title}")
-    return framed
-
-
-def _names_missing(question: str, passage: Passage) -> float:
-    found = [*names(question), *years(question)]
-    return 1 - max(share(name, passage.in_context) for name in found) if found else 0.0
 
 
 def _link(name: str, passage: Passage) -> float:

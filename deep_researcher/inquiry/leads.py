@@ -33,7 +33,7 @@ _LEAST_PROMISE = 0.03
 def question_leads(question: str, evidence: Sequence[Kept], bench: Workbench) -> list[Query]:
     """Best first: each puts a name from a passage in the place of the clause that it settles."""
     asked = shortened(question, 400)
-    starts = [kept for kept in evidence if kept.score >= WEAKEST and not kept.answer]
+    starts = [kept for kept in evidence if kept.score >= WEAKEST]
     leads: list[tuple[float, Lead]] = []
     for rank, kept in enumerate(starts[:_FOLLOWED]):
         passage = bench.archive.passage(kept.passage)

@@ -53,7 +53,7 @@ def years(text: str) -> set[str]:
 
 def roots(text: str) -> list[str]:
     """The stems of the content words, in order and without accents."""
-    return [_root(word) for word in words(_unaccented(text)) if word not in STOP_WORDS]
+    return [stem(word) for word in words(_unaccented(text)) if word not in STOP_WORDS]
 
 
 def share(text: str, within: str) -> float:
@@ -79,13 +79,8 @@ def labels(passage: Passage) -> list[str]:
     return [label for label in (passage.title, *passage.heading.split(": ")) if label]
 
 
-def _root(word: str) -> str:
-    """The stem of "logging" is "logg", which must match "log"."""
-    return re.sub(r"([bdgmnprt])\1$", r"\1", stem(word))
-
-
 def _phrase(text: str) -> str:
-    return " ".join(map(_root, words(_unaccented(text))))
+    return " ".join(map(stem, words(_unaccented(text))))
 
 
 def _unaccented(text: str) -> str:

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from deep_researcher.inquiry.names import names, roots, sure_names
-from deep_researcher.inquiry.questions import subject_of
-from deep_researcher.state import Query
+from deep_researcher.inquiry.names import names, roots, share, sure_names
+from deep_researcher.inquiry.questions import is_question, subject_of
+from deep_researcher.state import Brief, Query, Question
 from deep_researcher.text.sentences import split_sentences
 from deep_researcher.text.words import one_line
 
@@ -23,6 +23,21 @@ _FILLER = frozenset(
 
 def query_for(question: str) -> str:
     return shortened(subject_of(question) or question)
+
+
+def in_full(question: Question, brief: Brief) -> str:
+    """A person's "Causes" or "Who paid?" takes the request's subject for granted."""
+    text, subject = question.text, brief.question
+    if question.origin != "user" or question.passages or brief.shape in ("summary", "survey"):
+        return text
+    stands_alone = share(subject, text) >= 0.5 or (is_question(text) and sure_names(text))
+    return text if stands_alone else f"{text} ({shortened(subject, MOST_CHARACTERS // 2)})"
+
+
+def is_a_query(text: str) -> bool:
+    """Whether a model's text is fit to be sent to a search engine."""
+    is_plain = text.isprintable() and not re.search(r"://|[<>{}]|\]\(", text)
+    return is_plain and bool(roots(text)) and len(text) <= MOST_CHARACTERS
 
 
 def shortened(text: str, limit: int = MOST_CHARACTERS) -> str:

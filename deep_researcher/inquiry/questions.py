@@ -2,8 +2,8 @@
 
 import re
 
-from deep_researcher.inquiry.names import roots, share
-from deep_researcher.text.words import one_line, word_count, words
+from deep_researcher.inquiry.names import roots
+from deep_researcher.text.words import one_line, word_count
 
 WH = "who|whom|whose|what|which|when|where|why|how"
 AUXILIARY = "is|are|was|were|do|does|did|has|have|had|can|could|should|would|will"
@@ -27,7 +27,6 @@ _ORDERED = re.compile(
 )
 _DEFINE = re.compile(r"(?i:what|who) (?:is|are|was|were) (?:an? |the (?=[A-Z\d])|(?!the ))(.+?)\??")
 _RELATES = re.compile(r"\b(?:of|in|on|at|for|to|by|with|from|that|which|who|when|the)\b|['’]s|ed$")
-_YES_OR_NO = re.compile(rf"\W*(?:{AUXILIARY})\b", re.I)
 _EXPLAINS = re.compile(
     r"\bwhy\b|\bhow\s+(?!many|much|long|old|far|often|big|large|tall|high|fast|deep|wide|heavy)"
     r"|\bwhat\s+(?:caused?s?|happen|led|makes|are|were|should|can|role)"
@@ -76,20 +75,6 @@ def is_broad(question: str) -> bool:
     return bool(_EXPLAINS.search(question)) or not is_english(question)
 
 
-def is_yes_or_no(question: str) -> bool:
-    return bool(_YES_OR_NO.match(question))
-
-
-def is_well_formed(question: str, topic: str) -> bool:
-    """Whether a model's question is fit to stand in a report on the topic."""
-    content = roots(question)
-    return (
-        question.endswith(MARKS)
-        and (bool(_ASKS.match(question)) or not is_english(topic + " " + question))
-        and sum(map(question.count, MARKS)) == 1
-        and 4 <= len(words(question)) <= 30
-        and len(set(content)) >= max(2, len(content) - 1)
-        and not re.search(r"[<>\[\]{}|#*\\]|://|\.\.\.|\b(?:passage|excerpt|text)s?\b", question)
-        and (share(topic, question) >= 0.5 or share(question, topic) >= 0.3)
-        and share(question, topic) < 1
-    )
+def asks_for_a_span(question: str) -> bool:
+    """Whether a few words of an English text would answer it, as no "yes" or "no" does."""
+    return is_english(question) and not re.match(rf"\W*(?:{AUXILIARY})\b", question, re.I)

@@ -18,20 +18,25 @@ _OWN = re.compile(r"\b(?:our|my|we|internal|these (?:documents|files|papers|note
 
 
 def route(
-    query: Query, sources: Sequence[Source], history: Sequence[SearchResult]
+    query: Query, sources: Sequence[Source], history: Sequence[SearchResult], loop: int = 1
 ) -> tuple[list[Source], list[Source]]:
     """The user's documents come first, unless the question is likely to be answered on the web."""
     local = [source for source in sources if not source.remote]
     remote = [source for source in sources if source.remote]
     if not local or not remote:
         return local or remote, []
-    return (remote, local) if _suits_the_web(query, remote, history) else (local, remote)
+    return (remote, local) if _suits_the_web(query, remote, history, loop) else (local, remote)
 
 
-def _suits_the_web(query: Query, remote: Sequence[Source], history: Sequence[SearchResult]) -> bool:
+def _suits_the_web(
+    query: Query, remote: Sequence[Source], history: Sequence[SearchResult], loop: int
+) -> bool:
     question = query.question or query.text
     if _OWN.search(question):
         return False
+    before = {r.source for r in history if r.question == question and r.loop < loop}
+    if before and not query.lead and before.isdisjoint(source.name for source in remote):
+        return True  # The documents were read for it, and it is still being asked.
     via = query.lead.via if query.lead else None
     origins = {
         result.source

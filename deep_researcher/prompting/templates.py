@@ -11,6 +11,8 @@ from deep_researcher.errors import UsageError
 from deep_researcher.protocols import Message
 from deep_researcher.settings import nearest
 
+_RETIRED = ("plan", "repair", "restate")
+
 
 def shipped_folder() -> Path:
     """Inside the package in a wheel, beside it in a checkout."""
@@ -28,6 +30,8 @@ class Templates:
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
+        self.retired: list[Path] = []
+        """Overrides of steps that an earlier release had."""
         if overrides:
             self._check(overrides)
 
@@ -52,7 +56,9 @@ class Templates:
             raise UsageError(f"prompts_dir {overrides} is not a folder; create it or unset it")
         known = sorted(path.name for path in shipped_folder().glob("*.j2"))
         for path in overrides.glob("*.j2"):
-            if path.name not in known and not path.name.startswith("_"):
+            if path.stem in _RETIRED:
+                self.retired.append(path)
+            elif path.name not in known and not path.name.startswith("_"):
                 raise UsageError(f"{path} overrides no template; {nearest(path.name, known)}")
             with _explained(path.stem):
                 self._jinja.get_template(path.name)

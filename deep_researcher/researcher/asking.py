@@ -10,8 +10,7 @@ from pathlib import Path
 
 from deep_researcher.answering.answer import Answer
 from deep_researcher.answering.answerer import Answerer
-from deep_researcher.answering.notes import anchors
-from deep_researcher.answering.searching import RunEvidence, Scratch, Searches
+from deep_researcher.answering.searching import RunEvidence, Scratch
 from deep_researcher.answering.understanding import understand
 from deep_researcher.errors import UsageError
 from deep_researcher.evidence import Passage
@@ -20,7 +19,6 @@ from deep_researcher.memory.candidates import without_requests
 from deep_researcher.memory.threads import Thread, Turn
 from deep_researcher.protocols import Source
 from deep_researcher.report.escape import printable
-from deep_researcher.report.style import style_of
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.researcher.stored_settings import restored
@@ -50,15 +48,14 @@ def ask(
 ) -> Answer:
     question = printable(one_line(question.encode(errors="replace").decode()))
     asked = _checked(question)
-    style = style_of(preferences_for(question, settings))
+    preferences = preferences_for(question, settings)
     info = _find(settings, run)
     history = _thread(settings, info, thread)
     deadline = settings.deadline and time.monotonic() + settings.deadline
     with parts.journal(deadline) as journal, _bench(settings, parts, info, journal) as opened:
         bench, fall_back = opened
         reading = understand(asked, history.turns(), bench)
-        searches = Searches(bench, fall_back, anchors(reading.focus))
-        answerer = Answerer(bench, searches, style)
+        answerer = Answerer(bench, fall_back, preferences)
         reply = answerer.answer(reading.question, at_length=reading.wants_more)
         markdown = answerer.markdown(asked, reading.question).strip() + "\n"
         history.add(Turn(reading.question, reply.gist))
@@ -71,7 +68,7 @@ def ask(
         sentences=reply.sentences,
         thread=thread or DEFAULT_THREAD,
         model=bench.settings.model or "none",
-        queries=searches.queries,
+        queries=answerer.queries,
         skipped=page.skipped,
         warnings=page.warnings,
         usage=page.usage,

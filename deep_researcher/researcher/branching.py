@@ -11,7 +11,7 @@ from deep_researcher.graph.timing import lost_research, without_cuts
 from deep_researcher.inquiry import DEADLINE
 from deep_researcher.inquiry.queries import shortened
 from deep_researcher.settings import Settings
-from deep_researcher.state import Query, SummaryState
+from deep_researcher.state import SUMMARY, Paragraph, Query, Remarks, SummaryState
 from deep_researcher.text.words import word_count
 
 _TOO_LONG = 1.15
@@ -36,6 +36,9 @@ def fork_at(
     # Finalizing only arranges what there is, and is done again at the fork's end.
     history = states[: step if states[step].node == "finalize" else step + 1]
     state = replace(history[-1], status="running", report="", sections=[])
+    state = replace(state, answered=None, nearest=[], remarks=Remarks())
+    if state.brief and state.summary:
+        state = _as_a_draft(state)
     state = replace(
         state, refreshed_from="", claim_changes=[], warnings=without_cuts(state.warnings)
     )
@@ -110,8 +113,17 @@ def _before_the_cut(
     return state, list(queries.values())
 
 
+def _as_a_draft(state: SummaryState) -> SummaryState:
+    """A refreshed report's summary is an answer of the outline's, or is written anew."""
+    leads = [q.text for q in state.questions if q.heading == SUMMARY]
+    body = [paragraph for paragraph in state.paragraphs if paragraph.question not in leads]
+    home = leads or ([] if body else [state.questions[0].text])
+    opening = [Paragraph(state.summary, question) for question in home[:1]]
+    return replace(state, summary=[], paragraphs=[*opening, *body])
+
+
 def _unwritten(state: SummaryState) -> SummaryState:
     blank = SummaryState()
-    prose = ("summary", "paragraphs", "running_summary", "spent", "conflicts")
+    prose = ("summary", "paragraphs", "running_summary", "spent", "conflicts", "readings")
     counts = ("drafted", "failed", "repaired")
     return replace(state, **{name: getattr(blank, name) for name in (*prose, *counts)})

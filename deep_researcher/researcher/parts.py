@@ -161,6 +161,8 @@ class Parts:
         chat = None if bare else self.chat(settings)
         encoders = self.encoders(settings)
         templates = Templates(None if bare else settings.prompts_dir)
+        for path in templates.retired:
+            journal.warn(f"{path} is not used, as that step is gone; see docs/reports.md.")
         pace = self._pace or Pace(self.notify, None, threading.Event())
         reranker, finder = encoders.reranker, encoders.answer_finder
         with ExitStack() as stack:

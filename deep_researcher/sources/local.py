@@ -22,6 +22,9 @@ class LocalSource:
     def search(self, query: str, k: int) -> Found:
         return Found(self._index.search(query, self._paths, k))
 
+    def documents(self) -> list[str]:
+        return self._index.documents(self._paths)
+
     def passages(self, source: str) -> list[Passage]:
         ours = any(Path(source).is_relative_to(path) for path in self._paths)
         return self._index.passages(source) if ours else []

@@ -71,8 +71,3 @@ def _is_end(text: str, mark: re.Match[str]) -> bool:
 
 def _is_list_number(text: str) -> bool:
     return bool(re.fullmatch(r"\s*\d{1,2}", text))
-
-
-def asks_for_an_account(question: str) -> bool:
-    """How a thing works, or why. "How do I…" asks for an instruction instead."""
-    return bool(re.match(r"(?i)why\b|how (?:does|is|are|did|do(?! (?:I|you|we)\b))\b", question))

@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+
+from Stemmer import Stemmer
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+")
 _CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ings?|ie[sd]|e[sd]|ly|(?<!s)s|e|y)$")
+_SNOWBALL = Stemmer("english", maxCacheSize=0)
 
 STOP_WORDS = frozenset(
     "a an the of in on at to for from by with and or but is are was were be been being it its "
@@ -21,9 +24,9 @@ def words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    """A rough root, for matching only."""
-    return _SUFFIX.sub("", word)[:7] if word.isalpha() else word
+    return str(_SNOWBALL.stemWord(word)) if word.isalpha() else word
 
 
 def stems(text: str) -> set[str]:

@@ -94,6 +94,9 @@ class Checker:
         """`quotes` are source sentences in their order; `context` is their title and heading."""
         return self._decide([self._open(claim, quote_lines(quotes, context))])[0]
 
+    def check_lines(self, claims: Sequence[str], lines: list[Line]) -> list[Verdict]:
+        return self._decide([self._open(claim, lines) for claim in claims])
+
     def _open(self, text: str, lines: list[Line]) -> _Case:
         """Settles what needs no model."""
         whole = plain(text)

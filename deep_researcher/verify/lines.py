@@ -59,18 +59,13 @@ def points_back(sentence: str) -> bool:
 def terms(text: str) -> set[str]:
     """Content words, figures by their value, and pairs of CJK characters."""
     text = re.sub(r"n['’]t\b", " not", text)
-    found = {_regular(root) for root in stems(text) if not root.isdigit()}
+    found = {_IRREGULAR.get(root, root) for root in stems(text) if not root.isdigit()}
     found.update(re.findall(f"(?=([{CJK}]{{2}}))", text))
     for figure in figures(text):
         if not figure.idiomatic:
             found -= stems(figure.text.split()[0])
             found.add(figure.value)
     return found
-
-
-def _regular(root: str) -> str:
-    doubled = len(root) > 3 and root[-1] == root[-2] and root[-1] in "bdgmnprt"
-    return _IRREGULAR.get(root) or (root[:-1] if doubled else root)
 
 
 def passage_lines(passages: Sequence[Passage]) -> list[Line]:
@@ -91,6 +86,15 @@ def quote_lines(quotes: Sequence[Citation], context: str) -> list[Line]:
         follows = lines and lines[-1].citation.source == quote.source
         previous = lines[-1] if follows else None
         lines.append(Line(quote, plain(quote.quote), context, len(lines), previous))
+    return lines
+
+
+def chosen_lines(chosen: Sequence[tuple[Citation, str, str]]) -> list[Line]:
+    """From each quote, its text as the writer saw it, and its context."""
+    lines: list[Line] = []
+    for quote, text, context in chosen:
+        follows = lines and lines[-1].citation.passage == quote.passage
+        lines.append(Line(quote, text, context, len(lines), lines[-1] if follows else None))
     return lines
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from deep_researcher.evidence import Sentence
 from deep_researcher.protocols import Embedder
+from deep_researcher.reading.facts import Fact
 from deep_researcher.state import Paragraph, Section
 from deep_researcher.text.words import word_count
-from deep_researcher.writing.facts import Fact
 from deep_researcher.writing.pool import Pool
-from deep_researcher.writing.repetition import Said
+from deep_researcher.writing.repetition import DuplicateFilter
 
 _PARAGRAPH_WORDS = 90
 _ON_THE_SUBJECT, _SAME_SECTION = 0.35, 0.5
@@ -19,7 +19,7 @@ def new_paragraphs(
     pool: Pool, novel: Collection[Fact], published: Sequence[Sentence], topic: str, room: int
 ) -> list[Paragraph]:
     """Quotations of the `novel` facts, from the best passage on, until `room` words are used."""
-    said = Said(sentence.text for sentence in published)
+    said = DuplicateFilter(sentence.text for sentence in published)
     subjects = [topic, *(sentence.text for sentence in published)]
     paragraphs: list[Paragraph] = []
     for key, facts in pool.facts.items():

@@ -7,10 +7,12 @@ import numpy as np
 
 from deep_researcher.evidence import Sentence
 from deep_researcher.protocols import Entailer
-from deep_researcher.state import Conflict
+from deep_researcher.reading.facts import Fact
+from deep_researcher.reading.references import leans_back
+from deep_researcher.state import Conflict, Kept, Paragraph
 from deep_researcher.text.words import covered, words
 from deep_researcher.verify.conflicts import compare
-from deep_researcher.writing.facts import Fact
+from deep_researcher.workbench import Workbench
 from deep_researcher.writing.pool import Pool
 
 _COMPARABLE = 0.7
@@ -55,9 +57,32 @@ def compare_sources(sentences: Sequence[Sentence], pool: Pool, entailer: Entaile
     return found
 
 
+def cross_checked(
+    paragraphs: Sequence[Paragraph], evidence: Sequence[Kept], bench: Workbench
+) -> tuple[list[Paragraph], list[Conflict]]:
+    """Cites sources that agree together, and takes disputed sentences out of the prose."""
+    pool = Pool(evidence, bench.archive, bench.embedder)
+    found = compare_sources([s for p in paragraphs for s in p.sentences], pool, bench.entailer)
+    bodies = (without(list(map(found.cited, p.sentences)), found.disputed) for p in paragraphs)
+    kept = [replace(p, sentences=body) for p, body in zip(paragraphs, bodies, strict=True) if body]
+    return kept, found.conflicts
+
+
 def _independent(own: Fact, other: Fact) -> bool:
     """A copy of a text adds no weight to it."""
     first, second = own.passage.text, other.passage.text
     if len(words(own.text)) > 12 and words(own.text) == words(other.text):
         return False
     return len(words(first)) < 30 or min(covered(first, second), covered(second, first)) < 0.9
+
+
+def without(sentences: Sequence[Sentence], gone: Sequence[Fact]) -> list[Sentence]:
+    """Leaves out what rests on these facts, and what then has nothing to point at."""
+    kept = []
+    dropped = False
+    for sentence in sentences:
+        orphaned: bool = dropped and leans_back(sentence.text)
+        dropped = orphaned or any(fact.backs(sentence) for fact in gone)
+        if not dropped:
+            kept.append(sentence)
+    return kept

@@ -8,13 +8,13 @@ from functools import lru_cache
 
 from deep_researcher.evidence import Citation, Passage, Sentence
 from deep_researcher.protocols import Archive, Embedder
+from deep_researcher.reading.facts import Fact, facts_of
+from deep_researcher.reading.references import leans_back
 from deep_researcher.state import ClaimChange
 from deep_researcher.text.markup import plain
 from deep_researcher.text.sentences import split_sentences
 from deep_researcher.text.words import covered, one_line, words
 from deep_researcher.verify.checker import Checker
-from deep_researcher.writing.facts import Fact, facts_of
-from deep_researcher.writing.references import leans_back
 
 _EDITED, _REWORDED = 0.6, 0.75
 """A new sentence stands for an old one that shares this much wording, or this much meaning."""
@@ -37,13 +37,6 @@ def fingerprint(unit: str) -> str:
 def fingerprints(passage: Passage) -> frozenset[str]:
     """The same wherever its sentences stand, and however their lines are wrapped."""
     return frozenset(map(fingerprint, units(passage)))
-
-
-def fact_behind(citation: Citation, archive: Archive) -> Fact:
-    """On its own, as the sentences around it in the report give it its context."""
-    passage = archive.passage(citation.passage)
-    index = next((i for i, unit in enumerate(units(passage)) if citation.quote in unit), 0)
-    return Fact(passage, index, citation.quote, plain(citation.quote))
 
 
 class Revision:

@@ -1,137 +1,160 @@
-"""Grows a report by checked paragraphs until it has a given length."""
+"""The one writer, for `run`, `ask` and `refresh`: from chosen lines to checked sentences."""
 
-from dataclasses import asdict, replace
-from itertools import pairwise
-from typing import Any
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
 
-from deep_researcher.evidence import Citation, Sentence
-from deep_researcher.protocols import Progress
-from deep_researcher.report.style import style_of
-from deep_researcher.state import Conflict, Paragraph, SummaryState
-from deep_researcher.text.words import word_count
+from deep_researcher.errors import OutOfTime
+from deep_researcher.evidence import Sentence
+from deep_researcher.inquiry.names import share
+from deep_researcher.prompting.assistant import Prompt, estimate_tokens
+from deep_researcher.reading.facts import Fact, label_of
+from deep_researcher.reading.references import leans_back
+from deep_researcher.reading.study import Finding
+from deep_researcher.text.words import covered, words
 from deep_researcher.verify.checker import Checker
+from deep_researcher.verify.lines import chosen_lines
 from deep_researcher.workbench import Workbench
-from deep_researcher.writing.agreement import compare_sources
-from deep_researcher.writing.drafting import Drafter, writes_paragraphs
-from deep_researcher.writing.facts import Fact
-from deep_researcher.writing.flow import mend, without
-from deep_researcher.writing.lead import lead_brief
-from deep_researcher.writing.pool import Pool
-from deep_researcher.writing.repetition import Said
-from deep_researcher.writing.selection import Brief, Selector
+from deep_researcher.writing.cleaning import drafted_sentences
+from deep_researcher.writing.repetition import DuplicateFilter
 
-_SHRINKAGE = 0.85
-"""Published words for each source word that the model is given."""
-_LONGEST_LISTING = 12
+_FIRST_PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|us|[Mm]y)\b|^I\b")
+_QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
+
+
+@dataclass
+class Tally:
+    drafted: int = 0
+    failed: int = 0
+    repaired: int = 0
 
 
 class Writer:
-    """`questions` are what the summary must answer, and are empty when the topic is a subject."""
-
-    def __init__(self, state: SummaryState, bench: Workbench, questions: list[str]) -> None:
+    def __init__(
+        self, bench: Workbench, wishes: Sequence[str] = (), said: Iterable[Sentence] = ()
+    ) -> None:
         self._bench = bench
-        self._questions = questions
-        self._spent = list(state.spent)
-        self._running = state.running_summary
-        self.pool = Pool(state.evidence, bench.archive, bench.embedder)
+        self.wishes = list(wishes)
         self.checker = Checker(bench.entailer, languages=bench.settings.entailment_languages)
-        wishes = style_of(state.preferences).wishes
-        self._drafter = Drafter(
-            bench.assistant, self.checker, bench.journal, wishes, writes_paragraphs(bench.settings)
-        )
-        self.summary = list(state.summary)
-        self.paragraphs = list(state.paragraphs)
-        self.conflicts: list[Conflict] = list(state.conflicts)
-        self.summary_disputed = state.remarks.summary_disputed
+        self.said = DuplicateFilter(sentence.text for sentence in said)
+        self.tally = Tally()
 
-    @property
-    def sentences(self) -> list[Sentence]:
-        return [*self.summary, *(s for paragraph in self.paragraphs for s in paragraph.sentences)]
+    def write(self, findings: Sequence[Finding]) -> list[list[Sentence]]:
+        """A paragraph for each. A line whose sentence fails is tried alone, and then quoted."""
+        whole = [f for f in findings if f.question or self._bench.settings.drafting != "sentence"]
+        drafts = dict(zip(map(id, whole), self._drafted(whole), strict=True))
+        left = [
+            line
+            for finding in findings
+            if not finding.question and (len(finding.lines) > 1 or id(finding) not in drafts)
+            for line in finding.lines
+            if not any(map(line.backs, drafts.get(id(finding), ())))
+        ]
+        alone = dict(zip(left, self._drafted([Finding([line]) for line in left]), strict=True))
+        self.tally.repaired += sum(map(len, alone.values())) if whole else 0
+        return [self._paragraph(f, drafts.get(id(f), []), alone) for f in findings]
 
-    @property
-    def words(self) -> int:
-        return sum(word_count(sentence.text) for sentence in self.sentences)
+    def checked(self, texts: Sequence[str], lines: Sequence[Fact]) -> list[Sentence | None]:
+        """Each text with its citations, or `None` if the lines do not bear it out."""
+        premises = chosen_lines([(f.citation, f.shown, label_of(f.passage)) for f in lines])
+        results: list[Sentence | None] = []
+        for text, verdict in zip(texts, self.checker.check_lines(texts, premises), strict=True):
+            reason = verdict.reason if verdict.verdict != "supported" else ""
+            same = next((line for line in lines if words(line.text) == words(text)), None)
+            if not same and _FIRST_PERSON.search(_QUOTATION.sub("", text)):
+                reason = "it speaks as its source"
+            elif leans_back(text) and not (results and results[-1]):
+                reason = "it points at nothing"
+            self._bench.journal.note("sentence", text=text, kept=not reason, reason=reason)
+            self.tally.drafted += 1
+            self.tally.failed += bool(reason)
+            passed = same.quoted if same else Sentence(text, "written", verdict.citations)
+            results.append(None if reason else passed)
+        return results
 
-    def grow(self, target: int) -> bool:
-        """One batch of paragraphs, led by the summary if there is none. False if none was due."""
-        selector = Selector(self.pool, set(self._spent), " ".join(self._questions))
-        room = round((target - self.words) / (_SHRINKAGE if self._bench.assistant else 1))
-        lead = None if self.summary else self._lead()
-        if lead:
-            selector.take(lead.facts)
-        briefs = [lead, *selector.choose(room - lead.words)] if lead else selector.choose(room)
-        said = Said(sentence.text for sentence in self.sentences)
-        batch = self._bench.assistant.slots if self._bench.assistant else 1
-        # The summary goes alone, so that the user soon has something to read.
-        cuts = sorted({0, *range(bool(lead), len(briefs), batch), len(briefs)})
-        for some in (briefs[start:end] for start, end in pairwise(cuts)):
-            for brief, sentences in zip(some, self._drafter.write(some), strict=True):
-                sentences = self._accept(brief, sentences, said)
-                if brief is lead:
-                    self.summary = sentences
-                elif sentences:
-                    self.paragraphs.append(
-                        Paragraph(sentences, brief.question, self._listing(brief))
-                    )
-        return bool(briefs)
+    def replies(self, prompts: Sequence[Prompt]) -> list[str]:
+        """Empty where there is no model or no time."""
+        texts: list[str] = []
+        if self._bench.assistant:
+            with suppress(OutOfTime):
+                texts.extend(reply.text for reply in self._bench.assistant.write(prompts))
+        return texts + [""] * (len(prompts) - len(texts))
 
-    def settle_summary(self) -> None:
-        """If later loops found a better answer, it leads, and the first summary joins the body."""
-        lead = self._lead()
-        if lead is None or all(
-            any(fact.backs(sentence) for sentence in self.summary)
-            for fact in lead.facts[: lead.required]
+    def _drafted(self, findings: Sequence[Finding]) -> list[list[Sentence]]:
+        drafts = []
+        for finding, reply in zip(
+            findings, self.replies([self._prompt(f) for f in findings]), strict=True
         ):
-            return
-        if self.summary:
-            self.paragraphs.insert(0, Paragraph(self.summary))
-        self.summary = self._accept(lead, self._drafter.write([lead])[0], Said())
-        self._tidy_body([fact for s in self.summary for fact in self.pool.behind(s)])
+            lines = _with_antecedents(finding.lines)
+            texts = drafted_sentences(reply, " ".join(line.text for line in lines))
+            passed = list(filter(None, self.checked(texts, lines)))
+            drafts.append(passed if _keeps_the_answer(passed, finding) else [])
+        return drafts
 
-    def cross_check(self) -> None:
-        """Cites sources that agree together, and takes disputed sentences out of the prose."""
-        found = compare_sources(self.sentences, self.pool, self._bench.entailer)
-        self.summary_disputed |= any(f.backs(s) for f in found.disputed for s in self.summary)
-        self.summary = without(list(map(found.cited, self.summary)), found.disputed)
-        self.paragraphs = [
-            replace(p, sentences=[found.cited(s) for s in p.sentences]) for p in self.paragraphs
-        ]
-        self._tidy_body(found.disputed)
-        self.conflicts = list(dict.fromkeys([*self.conflicts, *found.conflicts]))
-
-    def _tidy_body(self, gone: list[Fact]) -> None:
-        bodies = [without(p.sentences, gone) for p in self.paragraphs]
-        self.paragraphs = [
-            replace(paragraph, sentences=body)
-            for paragraph, body in zip(self.paragraphs, bodies, strict=True)
-            if body
-        ]
-
-    def changes(self) -> dict[str, Any]:
-        return {
-            "summary": self.summary,
-            "paragraphs": self.paragraphs,
-            "running_summary": self._running,
-            "spent": self._spent,
-            **asdict(self._drafter.tally),
+    def _prompt(self, finding: Finding) -> Prompt:
+        lines = _with_antecedents(finding.lines)
+        notes = [line.shown for line in lines]
+        values = {
+            "question": finding.question,
+            "subject": lines[0].passage.title,
+            "notes": notes,
+            "groups": [
+                (label, [line.shown for line in group])
+                for label, group in groupby(lines, lambda line: label_of(line.passage))
+            ],
+            "preferences": self.wishes,
         }
+        size = 40 + round(1.2 * estimate_tokens(" ".join(notes)))
+        return Prompt("write_fact" if finding.question else "write", values, size)
 
-    def _lead(self) -> Brief | None:
-        size = min(max(self._bench.settings.words // 6, 60), 150)
-        return lead_brief(self.pool, self._questions, self._bench.reranker, size)
+    def _paragraph(
+        self, finding: Finding, draft: list[Sentence], alone: dict[Fact, list[Sentence]]
+    ) -> list[Sentence]:
+        lines, sentences = _with_antecedents(finding.lines), list(draft)
 
-    def _accept(self, brief: Brief, sentences: list[Sentence], said: Said) -> list[Sentence]:
-        self._spent += [fact.id for fact in brief.facts]
-        sentences = mend(sentences, brief.facts, said, self._bench.journal)
-        if text := Paragraph(sentences).text:
-            self._running = f"{self._running}\n\n{text}".lstrip()
-            self._bench.journal.notify(Progress(text, prose=True))
-        return sentences
+        def place(sentence: Sentence) -> int:
+            return next((n for n, line in enumerate(lines) if line.backs(sentence)), 0)
 
-    def _listing(self, brief: Brief) -> Citation | None:
-        code = self.pool.listing_after(brief.facts[0].passage)
-        if code is None or code.text.count("\n") >= _LONGEST_LISTING:
-            return None
-        if any(p.listing and p.listing.passage == code.id for p in self.paragraphs):
-            return None
-        return Citation(code.source, code.locator, code.text, code.id)
+        for line in () if finding.question and draft else finding.lines:
+            if any(map(line.backs, sentences)):
+                continue
+            more = alone.get(line) or self._quoted(line, finding, sentences)
+            after = [n + 1 for n, s in enumerate(sentences) if place(s) <= lines.index(line)]
+            at = max(after, default=0)
+            while at < len(sentences) and leans_back(sentences[at].text):
+                at += 1
+            sentences[at:at] = more
+        return self._new(sentences or [line.quoted for line in finding.lines[:1]])
+
+    def _quoted(self, line: Fact, finding: Finding, written: Sequence[Sentence]) -> list[Sentence]:
+        """In prose, a fragment or a scrap of talk is left out rather than quoted."""
+        if self._bench.assistant and not finding.question:
+            is_told = covered(line.text, " ".join(s.text for s in written)) > 0.7
+            if is_told or line.speaker or not line.is_statement:
+                return []
+        return [f.quoted for f in line.chain[-2:] if not any(map(f.backs, written))]
+
+    def _new(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        kept, dropped = [], False
+        for sentence in sentences:
+            dropped = sentence.text in self.said or (dropped and leans_back(sentence.text))
+            if dropped:
+                self._bench.journal.note(
+                    "sentence", text=sentence.text, kept=False, reason="said already"
+                )
+            else:
+                self.said.add(sentence.text)
+                kept.append(sentence)
+        return kept
+
+
+def _with_antecedents(lines: Sequence[Fact]) -> list[Fact]:
+    return list(dict.fromkeys(fact for line in lines for fact in line.chain[-2:]))
+
+
+def _keeps_the_answer(sentences: Sequence[Sentence], finding: Finding) -> bool:
+    source = " ".join(line.shown for line in finding.lines)
+    is_a_span = share(finding.answer, source) > 0.5
+    return not is_a_span or share(finding.answer, " ".join(s.text for s in sentences)) > 0.5

@@ -151,6 +151,9 @@ class UrlSource(_Pages):
         passages = [passage for reading in self._loaded() for passage in reading.passages]
         return Found(self._best(query, passages, k), skipped)
 
+    def documents(self) -> list[str]:
+        return [reading.passages[0].source for reading in self._loaded() if reading.passages]
+
     def _loaded(self) -> list[Reading]:
         if self._readings is None:
             self._readings = self._library.read_all(self._wanted)

@@ -1,4 +1,4 @@
-"""Splits a topic into the parts that each need an answer: its questions, or the sides compared."""
+"""With no model: the questions that a request holds, or the things that it compares."""
 
 import re
 
@@ -55,8 +55,6 @@ def split_topic(topic: str) -> list[str]:
     ]
     asked = [clause for s in sentences if is_question(s) for clause in _clauses(s)]
     parts = _standing_alone(asked) if len(asked) > 1 or word_count(topic) > 50 else []
-    sides = [side for sentence in sentences for side in compared(sentence)]
-    parts += [f"What do the sources say about {side}?" for side in sides]
     return [part for part in dict.fromkeys(parts) if part != one_line(topic)]
 
 

@@ -34,7 +34,6 @@ _PERSON = re.compile(r"\b(?:he|she|him|his|her|they|them)\b")
 _ADDITIVE = re.compile(
     r"(?:\S+ ){1,4}(?:also(?! known| called| referred)|then|thus|therefore|however|instead|too)\b"
 )
-_DEFINITE = re.compile(_LEAD_IN + r"[Tt]he ([a-z]{3,}) (?!of\b|that\b|which\b|for\b|in\b|to\b)")
 _CLAUSE_END = re.compile(
     r"[;:(]|\b(?:and|but|so|which|because|although|while|when|if|since) (?!\d)"
 )
@@ -58,9 +57,3 @@ def _points_late(sentence: str) -> bool:
     clause = _CLAUSE_END.split(sentence)[0]
     found = re.search(r"\b(?:this|these) (?!year|month|week|day|summer|winter)([a-z]{3,})", clause)
     return found is not None and clause.count(found[1][:4]) == 1
-
-
-def definite_noun(sentence: str) -> str:
-    """The "rule" of "The rule was dropped", which an earlier sentence may have introduced."""
-    found = _DEFINITE.match(sentence)
-    return found[1] if found else ""

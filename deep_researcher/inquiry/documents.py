@@ -1,0 +1,71 @@
+"""Whole documents, of those sources that can list theirs."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from deep_researcher.evidence import Passage
+from deep_researcher.index.ranking import rank
+from deep_researcher.inquiry.grading import is_slight, merits
+from deep_researcher.inquiry.screening import screened
+from deep_researcher.protocols import Source
+from deep_researcher.text.words import natural_order
+from deep_researcher.workbench import Workbench
+
+OPENING = 4
+"""The passages in which a document says what it is about."""
+_WITH_SURROUNDINGS = 6
+_MOST_PASSAGES = 80
+
+
+def list_documents(bench: Workbench) -> list[str]:
+    listing = (source for source in bench.sources if hasattr(source, "documents"))
+    return sorted({name for source in listing for name in source.documents()}, key=natural_order)
+
+
+def file_name(source: str) -> str:
+    return PurePath(source).name or source
+
+
+def named_in(request: str, documents: Sequence[str], *, bare: bool = False) -> list[str]:
+    """Those whose file name the request gives. If `bare`, it may lack its suffix."""
+
+    def is_named(name: str) -> bool:
+        return bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", request, re.I))
+
+    return [d for d in documents if is_named(PurePath(d).stem if bare else file_name(d))]
+
+
+def passages_to_read(document: str, question: str, words: int, bench: Workbench) -> list[Passage]:
+    """Its opening and what bears on the question. With no question, passages from all over it."""
+    whole = _passages(document, bench.sources)
+    if question:
+        most = max(6, words // 20)
+        found = [hit.passage for hit in rank(question, whole, bench.embedder, 2 * most)]
+        merit = dict(zip(found, merits(question, found, bench), strict=True))
+        chosen = sorted(found, key=lambda passage: -merit[passage])[:most]
+    else:
+        chosen = whole[:: 1 + len(whole) // max(_MOST_PASSAGES, words // 10)]
+    opening = [passage for passage in whole[:OPENING] if not is_slight(passage)]
+    passages = screened(dict.fromkeys([*chosen, *opening]), (), bench)
+    bench.archive.keep(passages)
+    return passages
+
+
+def with_surroundings(found: Sequence[Passage], source: Source, bench: Workbench) -> list[Passage]:
+    """Adds the list or listing that one of the best introduces, and the caption over its rows."""
+    extra = []
+    for passage in found[:_WITH_SURROUNDINGS] if not source.remote else ():
+        offset = 1 if passage.text.endswith(":") else -1 if passage.kind == "row" else 0
+        whole = _passages(passage.source, [source]) if offset else []
+        extra += [
+            other
+            for other in whole
+            if other.position == passage.position + offset and (offset > 0 or other.kind == "prose")
+        ]
+    return list(dict.fromkeys([*found, *screened(extra, (), bench)]))
+
+
+def _passages(document: str, sources: Sequence[Source]) -> list[Passage]:
+    readers = (s for s in sources if hasattr(s, "documents") and hasattr(s, "passages"))
+    return next(filter(None, (reader.passages(document) for reader in readers)), [])

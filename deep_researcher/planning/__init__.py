@@ -1,0 +1,1 @@
+"""What a request asks for, the outline that answers it, and what the outline still lacks."""

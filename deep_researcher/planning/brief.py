@@ -1,0 +1,130 @@
+"""What a request asks for. The model fills a few short slots, and code validates them."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from deep_researcher.errors import OutOfTime
+from deep_researcher.inquiry.names import mentions, names, roots, share
+from deep_researcher.inquiry.queries import shortened
+from deep_researcher.inquiry.questions import is_broad, is_question, subject_of
+from deep_researcher.planning.parts import MOST_PARTS, compared, split_topic
+from deep_researcher.prompting.assistant import Prompt, estimate_tokens
+from deep_researcher.state import Brief
+from deep_researcher.text.sentences import split_sentences
+from deep_researcher.text.words import one_line, word_count
+from deep_researcher.workbench import Workbench
+
+_PLACEHOLDER = re.compile(r"\bX\b")
+_LONGEST_REQUEST = 1500
+_SHORTEST_WITH_HOPS = 7
+_OF_DOCUMENTS = re.compile(
+    r"(?i)\b(?:these|those|my|our|all(?: the| of the)?|each|every|this)(?: \w+)? "
+    r"(?:doc(?:ument)?s?|files?|papers?|notes|folder|pdfs?|meetings?|reports)\b"
+)
+_SUMMARISE = re.compile(r"(?i)\W*(?:please )?summari[sz]e\b")
+
+
+class Slots(BaseModel):
+    kind: Literal["fact", "explanation", "overview", "comparison", "survey", "summary", "history"]
+    questions: list[str] = Field(json_schema_extra={"maxItems": 4})
+    things: list[str] = Field(json_schema_extra={"maxItems": MOST_PARTS})
+
+
+class Hops(BaseModel):
+    first: str
+    then: str
+
+
+def filled(template: str, value: str) -> str:
+    return _PLACEHOLDER.sub(lambda _: value, template)
+
+
+def understand(request: str, bench: Workbench) -> Brief:
+    brief = brief_by_code(request)
+    with suppress(OutOfTime):
+        if bench.assistant:
+            text = shortened(request, _LONGEST_REQUEST)
+            prompt = Prompt("brief", {"request": text}, 70 + min(estimate_tokens(text), 150))
+            if slots := bench.assistant.fill(prompt, Slots):
+                brief = _validated(slots, request, brief)
+        brief = _with_hops(brief, bench)
+    return brief
+
+
+def brief_by_code(request: str) -> Brief:
+    """With no model. It knows only English wording."""
+    if sides := [side for sentence in split_sentences(request) for side in compared(sentence)]:
+        return Brief("comparison", request, subjects=sides[:MOST_PARTS])
+    if _OF_DOCUMENTS.search(request) or (
+        _SUMMARISE.match(request) and re.search(r"\w\.\w", request)
+    ):
+        asked = [s for s in re.split(r"(?<=[:.?]) ", request) if is_question(s)]
+        return Brief("survey", " ".join(asked)) if asked else Brief("summary", request)
+    parts = split_topic(request)[:MOST_PARTS]
+    if not parts and (subject := subject_of(request)):
+        return Brief("overview", shortened(subject))
+    is_fact = not any(map(is_broad, parts or [request]))
+    return Brief("fact" if is_fact else "explanation", request, parts=parts)
+
+
+def _validated(slots: Slots, request: str, by_code: Brief) -> Brief:
+    """A slot counts only if its words come from the request."""
+    asked = [one_line(text) for text in slots.questions]
+    asked = [text for text in dict.fromkeys(asked) if _is_drawn_from(text, request)]
+    things = [one_line(thing) for thing in slots.things]
+    things = [thing for thing in dict.fromkeys(things) if _is_drawn_from(thing, request)]
+    if slots.kind == "comparison" and len(things) > 1:
+        each = [text for text in asked if _PLACEHOLDER.search(text)]
+        each = [text for text in each if not any(mentions(text, thing) for thing in things)]
+        return Brief("comparison", request, subjects=things[:MOST_PARTS], parts=each[:1])
+    asked = [text for text in asked if not _PLACEHOLDER.search(text) or text in request]
+    if slots.kind in ("survey", "summary"):
+        if asked and is_question(request) and is_question(asked[0]):
+            return Brief("survey", " ".join(asked))
+        if not asked or by_code.shape == "summary":
+            return Brief("summary", request) if not is_question(request) else by_code
+    if by_code.shape in ("comparison", "summary", "survey"):
+        return by_code
+    if not is_question(request) and (slots.kind != "explanation" or by_code.question == request):
+        is_bare = asked and not is_question(asked[0]) and _keeps_names(asked, request)
+        return Brief("overview", asked[0]) if is_bare and len(asked) == 1 else by_code
+    if slots.kind == "overview" and by_code.shape == "overview":
+        return by_code
+    shape = slots.kind if slots.kind in ("fact", "history") else "explanation"
+    is_one_sentence = len(split_sentences(request)) == 1 and is_question(request)
+    if not asked or not _keeps_names(asked, request) or (is_one_sentence and len(asked) == 1):
+        return Brief(shape, request, parts=by_code.parts)
+    return Brief(shape, " ".join(asked), parts=asked if len(asked) > 1 else [])
+
+
+def _is_drawn_from(text: str, request: str) -> bool:
+    bare = _PLACEHOLDER.sub("", text)
+    return text.isprintable() and "://" not in text and share(bare, request) >= 0.5
+
+
+def _keeps_names(asked: list[str], request: str) -> bool:
+    """A long request may name things in passing. A short one is about those that it names."""
+    found = names(request)[1:] if word_count(request) < 30 else []
+    return all(share(name, " ".join(asked)) > 0 for name in found)
+
+
+def _with_hops(brief: Brief, bench: Workbench) -> Brief:
+    question = brief.question
+    is_single = brief.shape == "fact" and not brief.parts and bench.settings.loops > 1
+    if not (bench.assistant and is_single and word_count(question) >= _SHORTEST_WITH_HOPS):
+        return brief
+    prompt = Prompt("hops", {"question": question}, 40 + 2 * estimate_tokens(question))
+    hops = bench.assistant.fill(prompt, Hops)
+    if not (hops and _PLACEHOLDER.search(hops.then)):
+        return brief
+    steps = [one_line(hops.first), one_line(hops.then)]
+    # Each hop must take a part of the question, and leave a part to the other.
+    if all(roots(step) and share(question, step) < 1 for step in steps) and _is_drawn_from(
+        " ".join(steps), question
+    ):
+        return replace(brief, steps=steps)
+    return brief

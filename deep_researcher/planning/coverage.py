@@ -1,0 +1,62 @@
+"""Which documents a survey, a summary or a history reads."""
+
+from dataclasses import replace
+
+from deep_researcher.errors import SearchError
+from deep_researcher.inquiry.documents import list_documents, named_in
+from deep_researcher.inquiry.grading import grade_question
+from deep_researcher.inquiry.queries import shortened
+from deep_researcher.inquiry.questions import is_question, subject_of
+from deep_researcher.state import Brief
+from deep_researcher.text.words import natural_order
+from deep_researcher.workbench import Workbench
+
+_WORDS_FOR_A_DOCUMENT = 40
+_MOST_DOCUMENTS = 60
+_HISTORY_DOCUMENTS = 6
+_NAMED = 20
+"""Of the documents that a sample leaves out."""
+
+
+def with_documents(brief: Brief, request: str, bench: Workbench) -> Brief:
+    """Where the sources cannot list documents, the request is searched for like any other."""
+    if brief.shape not in ("survey", "summary", "history", "overview"):
+        return brief
+    everything = list_documents(bench)
+    named = named_in(request, everything, bare=brief.shape == "summary")
+    if brief.shape == "overview":
+        if not named:
+            return brief
+        brief = Brief("summary", request)
+    documents = named or everything
+    if brief.shape == "history":
+        best = _most_relevant(brief.question, documents, bench)[:_HISTORY_DOCUMENTS]
+        if len(best) < 2 or any(source.remote for source in bench.sources):
+            return replace(brief, shape="explanation")
+        return replace(brief, documents=sorted(best, key=natural_order))
+    if not documents:
+        if is_question(brief.question):
+            return replace(brief, shape="explanation")
+        return Brief("overview", shortened(subject_of(request) or request))
+    room = min(bench.settings.words // _WORDS_FOR_A_DOCUMENT, _MOST_DOCUMENTS)
+    chosen = documents
+    if len(documents) > room and brief.shape == "survey":
+        chosen = _most_relevant(brief.question, documents, bench)[: room // 2 + 1]
+    elif len(documents) > room:
+        chosen = [documents[n * len(documents) // room] for n in range(room)]
+    left_out = [document for document in documents if document not in chosen]
+    return replace(
+        brief, documents=chosen, documents_total=len(documents), left_out=left_out[:_NAMED]
+    )
+
+
+def _most_relevant(question: str, documents: list[str], bench: Workbench) -> list[str]:
+    query, found = shortened(question), []
+    for source in (source for source in bench.sources if hasattr(source, "documents")):
+        try:
+            found += [hit.passage for hit in source.search(query, 2 * _MOST_DOCUMENTS // 3).hits]
+        except SearchError as error:
+            bench.journal.warn(f"Could not search {source.name}: {error}")
+    grades = sorted(grade_question(query, found, bench), key=lambda grade: -grade.score)
+    sources = dict.fromkeys(grade.passage.source for grade in grades if grade.candidate)
+    return [source for source in sources if source in documents]

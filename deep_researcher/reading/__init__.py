@@ -1,0 +1,1 @@
+"""From candidate passages to the lines that answer a question."""

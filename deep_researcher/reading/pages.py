@@ -1,0 +1,108 @@
+"""The encoders' part of reading: they narrow candidate passages to one page of lines."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from deep_researcher.evidence import Passage
+from deep_researcher.inquiry.documents import OPENING
+from deep_researcher.inquiry.grading import merits
+from deep_researcher.reading.facts import Fact, facts_of
+from deep_researcher.text.words import natural_order, stems
+from deep_researcher.workbench import Workbench
+
+_RERANKED = 90
+_OPENING_BONUS = 1.5
+_SAME_DOCUMENT = 0.8
+"""What each line that a document already has on the page costs its next one, as a logit."""
+_FULL_LINE = 10
+_VARIETY = 0.5
+
+
+def lines_in(passages: Sequence[Passage], *, for_prose: bool) -> list[Fact]:
+    """A fact may stand in any scrap of text. Prose needs lines that say something."""
+    facts = [fact for passage in passages for fact in facts_of(passage)]
+    if not for_prose:
+        return facts
+    return [f for f in facts if f.passage.kind != "code" and len(stems(f.text)) >= 3] or facts
+
+
+def by_relevance(queries: Sequence[str], lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
+    """The queries take turns, and so do documents that are about as relevant."""
+    rankings = [_ranked(query, lines, bench) for query in queries]
+    return list(dict.fromkeys(filter(None, chain(*zip_longest(*rankings)))))
+
+
+def by_centrality(lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
+    """For a summary: what is most typical of the whole, and least like the lines before it."""
+    if not lines:
+        return []
+    vectors = bench.embedder.embed([line.text for line in lines])
+    weights = np.array([min(1.0, len(stems(line.text)) / _FULL_LINE) for line in lines])
+    centre = weights**2 @ vectors
+    merit = weights * (vectors @ centre) / (np.linalg.norm(centre) or 1.0)
+    merit += [0.15 * (line.passage.position < OPENING and not line.speaker) for line in lines]
+    likeness, order = np.zeros(len(lines)), []
+    for _ in lines:
+        order.append(best := int((merit - _VARIETY * likeness).argmax()))
+        merit[best] = -np.inf
+        likeness = np.maximum(likeness, vectors @ vectors[best])
+    return [lines[index] for index in order]
+
+
+def fill_page(
+    ranked: Sequence[Fact], words: int, around: Callable[[Fact], Sequence[Fact]]
+) -> list[Fact]:
+    """The best lines, each with those `around` it. Documents come best first, lines in order."""
+    page: dict[Fact, None] = {}
+    for line in ranked:
+        if sum(fact.size for fact in page) >= words:
+            break
+        page |= dict.fromkeys([line, *around(line)])
+    sources = list(dict.fromkeys(fact.passage.source for fact in page))
+    return sorted(page, key=lambda f: (sources.index(f.passage.source), *place_of(f)[1:]))
+
+
+def place_of(fact: Fact) -> tuple[str, int, int]:
+    return natural_order(fact.passage.source), fact.passage.position, fact.index
+
+
+def surroundings(lines: Sequence[Fact], reach: int) -> Callable[[Fact], list[Fact]]:
+    """What a line needs to be understood, and `reach` lines on either side in its passage."""
+    ordered = sorted(lines, key=place_of)
+    places = {line: n for n, line in enumerate(ordered)}
+
+    def around(line: Fact) -> list[Fact]:
+        n, width = places[line], max(reach, bool(line.speaker))
+        near = [f for f in ordered[max(0, n - width) : n + width + 1] if f.passage == line.passage]
+        if line.text.endswith(":"):
+            near += [f for f in ordered[n + 1 : n + 4] if _follows(f.passage, line.passage)]
+        if line.passage.kind == "row":
+            before = (f for f in ordered[:n] if f.passage.kind == "prose")
+            near += [f for f in before if _follows(line.passage, f.passage)][-1:]
+        return [*near, *line.chain[-2:]]
+
+    return around
+
+
+def _follows(passage: Passage, other: Passage) -> bool:
+    return passage.source == other.source and 0 <= passage.position - other.position <= 1
+
+
+def _ranked(query: str, lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
+    """A line counts for as much as the passage that it stands in."""
+    passages = list(dict.fromkeys(line.passage for line in lines))
+    whole = dict(zip(passages, merits(query, passages, bench), strict=True))
+    best = sorted(lines, key=lambda line: -whole[line.passage])[:_RERANKED]
+    alone = merits(query, [replace(line.passage, text=line.shown) for line in best], bench)
+    merit = {
+        line: (own + whole[line.passage]) / 2 + _OPENING_BONUS * (line.passage.position < OPENING)
+        for line, own in zip(best, alone, strict=True)
+    }
+    taken: dict[str, int] = {}
+    for line in sorted(best, key=lambda line: -merit[line]):
+        taken[line.passage.source] = taken.get(line.passage.source, 0) + 1
+        merit[line] -= _SAME_DOCUMENT * taken[line.passage.source]
+    return sorted(best, key=lambda line: -merit[line])

@@ -1,0 +1,179 @@
+"""Reads a run's candidates for the questions of its outline, a page at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import mean
+
+from deep_researcher.inquiry.grading import SURE
+from deep_researcher.inquiry.judge import PUBLISHED
+from deep_researcher.inquiry.names import roots, share
+from deep_researcher.inquiry.queries import in_full
+from deep_researcher.reading.extractive import read_by_encoders
+from deep_researcher.reading.facts import Fact, fact_behind, facts_of
+from deep_researcher.reading.pages import (
+    by_centrality,
+    by_relevance,
+    fill_page,
+    lines_in,
+    surroundings,
+)
+from deep_researcher.reading.reader import Choice, Page, read_by_model
+from deep_researcher.state import SUMMARY, Lead, Question, Reading, SearchResult, SummaryState
+from deep_researcher.workbench import Workbench
+
+_FACT_PAGE = 230
+_SMALLEST_PAGE, _LARGEST_PAGE = 250, 450
+_READ_FOR_A_WORD = 2.2
+_MOST_LINES = 10
+_LONGEST_NAME = 8
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Lines to write from. With a `question`, they are to be written as its answer."""
+
+    lines: list[Fact]
+    question: str = ""
+    answer: str = ""
+
+
+@dataclass
+class Study:
+    state: SummaryState
+    bench: Workbench
+    readings: list[Reading] = field(init=False)
+    taken: set[str] = field(init=False)
+    """Ids of the lines that have been chosen, so that none is offered twice."""
+
+    def __post_init__(self) -> None:
+        self.readings = list(self.state.readings)
+        self.taken = set(self.state.spent)
+
+    def is_a_fact(self, question: Question) -> bool:
+        brief = self.state.brief
+        return question.heading == SUMMARY and brief is not None and brief.shape == "fact"
+
+    def has_more(self, question: Question) -> bool:
+        """Whether another page is worth reading. After an empty one, only a new search is."""
+        own = self._own(question)
+        searched = max((r.loop for r in self._results(question)), default=0)
+        is_over = own and (not own[-1].chosen or self.is_a_fact(question)) and not own[-1].is_step
+        if is_over and own[-1].loop >= searched:
+            return False
+        return bool(self._unread(question))
+
+    def read(self, question: Question, words: int) -> list[Fact]:
+        """One page, from which lines of about `words` words may be chosen."""
+        assert self.state.brief
+        brief, lines = self.state.brief, self._unread(question)
+        asked = in_full(question, brief)
+        given = self._is_on_the_subject(question)
+        if given and question.heading == SUMMARY:
+            ranked = lines
+        elif given:
+            ranked = by_centrality(lines, self.bench)
+        else:
+            queries = [r.query for r in self._results(question) if not r.lead]
+            ranked = by_relevance(list(dict.fromkeys(queries)) or [asked], lines, self.bench)
+        size = min(max(round(_READ_FOR_A_WORD * words), _SMALLEST_PAGE), _LARGEST_PAGE)
+        shown = fill_page(ranked, size, surroundings(lines, 0))
+        most = min(max(round(words / mean(line.size or 1 for line in shown)), 2), _MOST_LINES)
+        best = [line for line in ranked if line in shown]
+        return self._choose(question, Page(asked, shown, best, most, on_the_subject=given)).lines
+
+    def answer(self, question: Question) -> list[Finding]:
+        """The answer to a question of fact, then the hops that led to it. One reading to a hop."""
+        assert self.state.brief
+        own, steps = self._own(question), self.state.brief.steps
+        may_hop = self.state.research_loop_count < self.bench.settings.loops
+        if steps and may_hop and not own and question.origin == "topic":
+            name = self._look_up(question, steps[0], self._unread(question), is_step=True).answer
+            if is_a_bridge(name, question.text):
+                return []
+        since = own[-1].loop if own else 0
+        new = [result for result in self._results(question) if result.loop > since]
+        for result in [r for r in new if r.lead and r.lead.trust >= SURE][:2]:
+            assert result.lead
+            lines = self._lines(result.candidates, for_prose=False)
+            if (choice := self._look_up(question, result.lead.asks, lines)).lines:
+                found = Finding(choice.lines, result.lead.asks, choice.answer)
+                return [found, *self._hops(result.lead)]
+        choice = self._look_up(question, question.text, self._unread(question))
+        bridges = (r.answer for r in own if r.is_step and is_a_bridge(r.answer, question.text))
+        if not choice.lines or any(share(choice.answer, name) == 1 for name in bridges):
+            return []
+        return [Finding(choice.lines, question.text, choice.answer)]
+
+    def _look_up(
+        self, question: Question, asked: str, lines: list[Fact], *, is_step: bool = False
+    ) -> Choice:
+        ranked = by_relevance([asked], lines, self.bench)
+        shown = fill_page(ranked, _FACT_PAGE, surroundings(lines, 1))
+        page = Page(asked, shown, [line for line in ranked if line in shown], 2, for_a_fact=True)
+        return self._choose(question, page, is_step=is_step)
+
+    def _choose(self, question: Question, page: Page, *, is_step: bool = False) -> Choice:
+        choice = Choice()
+        if page.lines:
+            self.bench.journal.say(f"Reading {len(page.lines)} lines for: {page.question}")
+            choice = read_by_model(page, self.bench) or read_by_encoders(page, self.bench)
+        self.taken.update(line.id for line in choice.lines)
+        loop, shown = self.state.research_loop_count, [line.id for line in page.lines]
+        chosen = [line.citation for line in choice.lines]
+        self.readings.append(
+            Reading(loop, question.text, page.question, shown, chosen, choice.answer, is_step)
+        )
+        return choice
+
+    def _hops(self, lead: Lead | None) -> list[Finding]:
+        found: list[Finding] = []
+        earlier = {kept.passage: kept.lead for kept in self.state.evidence}
+        while lead:
+            name, archive = lead.name, self.bench.archive
+            if step := next((r for r in self.readings if r.is_step and r.answer == name), None):
+                lines = [fact_behind(citation, archive) for citation in step.chosen]
+                return [*found, Finding(lines, step.asked, name)]
+            facts = facts_of(archive.passage(lead.via))
+            found.append(Finding([max(facts, key=lambda fact: share(name, fact.text))]))
+            lead = earlier.pop(lead.via, None)
+        return found
+
+    def _is_on_the_subject(self, question: Question) -> bool:
+        brief = self.state.brief
+        if question.document:
+            return brief is not None and brief.shape == "summary"
+        return bool(question.passages) or (
+            brief is not None and brief.shape == "overview" and question.heading == SUMMARY
+        )
+
+    def _own(self, question: Question) -> list[Reading]:
+        return [reading for reading in self.readings if reading.question == question.text]
+
+    def _results(self, question: Question) -> list[SearchResult]:
+        return [r for r in self.state.web_research_results if r.question == question.text]
+
+    def _unread(self, question: Question) -> list[Fact]:
+        # The first release stored no candidates, and graded every search against the topic.
+        keys = question.passages or [
+            *(key for result in self._results(question) for key in result.candidates)
+        ]
+        if not any(result.candidates for result in self.state.web_research_results):
+            keys = keys or [
+                kept.passage
+                for kept in self.state.evidence
+                if kept.question == question.text and kept.score >= PUBLISHED
+            ]
+        is_a_fact = self.is_a_fact(question)
+        seen = set() if is_a_fact else set(self.taken)
+        if not self._is_on_the_subject(question):
+            seen.update(key for r in self._own(question) if not r.is_step for key in r.shown)
+        return [line for line in self._lines(keys, for_prose=not is_a_fact) if line.id not in seen]
+
+    def _lines(self, keys: Sequence[str], *, for_prose: bool) -> list[Fact]:
+        passages = [self.bench.archive.passage(key) for key in dict.fromkeys(keys)]
+        return lines_in(passages, for_prose=for_prose)
+
+
+def is_a_bridge(name: str, question: str) -> bool:
+    """Whether a first hop's answer is a name that the question lacks."""
+    return 0 < len(roots(name)) <= _LONGEST_NAME and share(name, question) < 1

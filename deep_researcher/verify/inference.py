@@ -1,0 +1,30 @@
+"""Whether a conclusion may stand, marked as inferred, on findings that have passed the check."""
+
+from collections.abc import Sequence
+
+from deep_researcher.evidence import Sentence
+from deep_researcher.protocols import Entailer
+from deep_researcher.verify import rules
+from deep_researcher.verify.lines import Search, chosen_lines
+
+_COVERED = 0.7
+_FOLLOWS = 0.2
+_CONTRADICTED = 0.2
+
+
+def rests_on(
+    claim: str, findings: Sequence[Sentence], question: str, entailer: Entailer
+) -> list[Sentence]:
+    """The findings that it draws on, or none if it adds to them or goes against them."""
+    lines = chosen_lines([(finding.citations[0], finding.text, question) for finding in findings])
+    search = Search(claim, lines)
+    used = search.fewest()
+    if not used or search.coverage(used) < _COVERED:
+        return []
+    if rules.wrong_figure(claim, used) or rules.wrong_name(claim, used):
+        return []
+    text = " ".join(line.text for line in lines if line in used)
+    [result] = entailer.judge([(text, claim)])
+    if result.entails < _FOLLOWS or result.contradicts > _CONTRADICTED:
+        return []
+    return [finding for finding, line in zip(findings, lines, strict=True) if line in used]

@@ -1,0 +1,169 @@
+"""The report as it grows: each open question is read, and written from what was chosen."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from deep_researcher.evidence import Citation
+from deep_researcher.inquiry.judge import PUBLISHED
+from deep_researcher.protocols import Progress
+from deep_researcher.reading.facts import Fact
+from deep_researcher.reading.study import Finding, Study
+from deep_researcher.report.style import style_of
+from deep_researcher.state import SUMMARY, Kept, Paragraph, Question, SourceRef, SummaryState
+from deep_researcher.text.words import word_count
+from deep_researcher.workbench import Workbench
+from deep_researcher.writing.grouping import grouped
+from deep_researcher.writing.writer import Writer
+
+LONG_ENOUGH = 0.85
+_PARAGRAPH_WORDS = 85
+_PAGE_YIELD = 190
+"""The most words that are taken from one page."""
+_LEAST_ROOM = 40
+_ROOM_FOR_A_REQUEST = 120
+_CHOSEN = 0.8
+"""The least score of a passage from which a line was chosen."""
+_LONGEST_LISTING = 12
+
+
+def summary_words(words: int) -> int:
+    return min(max(words // 7, 50), 130)
+
+
+class Draft:
+    def __init__(self, state: SummaryState, bench: Workbench) -> None:
+        self._state, self._bench = state, bench
+        self._running = state.running_summary
+        self.paragraphs = list(state.paragraphs)
+        self.study = Study(state, bench)
+        said = (sentence for paragraph in self.paragraphs for sentence in paragraph.sentences)
+        self.writer = Writer(bench, style_of(state.preferences).wishes, said)
+
+    def words(self, question: Question | None = None) -> int:
+        own = (p for p in self.paragraphs if question is None or p.question == question.text)
+        return sum(word_count(paragraph.text) for paragraph in own)
+
+    @property
+    def room(self) -> int:
+        """The words that the report still lacks, apart from a summary that is yet to be written."""
+        wanted = self._bench.settings.words
+        has_summary = any(question.heading == SUMMARY for question in self._state.questions)
+        return wanted - self.words() - (0 if has_summary else summary_words(wanted))
+
+    @property
+    def is_short(self) -> bool:
+        return self.room > (1 - LONG_ENOUGH) * self._bench.settings.words
+
+    def due(self) -> list[tuple[Question, int]]:
+        """The questions that are worth reading now, each with the words that it may add."""
+        wanted = self._bench.settings.words
+        readable = [q for q in self._state.questions if self.study.has_more(q)]
+        empty = [question for question in readable if not self.words(question)]
+        leads = [(q, summary_words(wanted)) for q in empty if q.heading == SUMMARY]
+        body = [question for question in readable if question.heading != SUMMARY]
+        room = self.room - sum(words for _, words in leads)
+        if fresh := [question for question in body if question in empty]:
+            share = max(room // len(fresh), _LEAST_ROOM)
+            # What a person asks for once there is a draft gets room, even if the draft is full.
+            late = max(share, _ROOM_FOR_A_REQUEST) if self.paragraphs else share
+            return leads + [(q, late if q.origin == "user" else share) for q in fresh]
+        if leads or not self.is_short:
+            return leads
+        shortest = sorted(body, key=self.words)[: max(1, room // (2 * _LEAST_ROOM))]
+        return [(question, room // len(shortest)) for question in shortest]
+
+    def grow(self, most: float = float("inf")) -> None:
+        """Until nothing is due, or `most` words have been added."""
+        limit, slots = self.words() + most, self._slots
+        waiting: list[tuple[Question, Finding]] = []
+        hopping: set[Question] = set()
+        while due := [(q, words) for q, words in self.due() if q not in hopping]:
+            for question, words in due:
+                if self.study.is_a_fact(question):
+                    hopping.add(question)
+                    waiting += [(question, found) for found in self.study.answer(question)]
+                else:
+                    waiting += [(question, found) for found in self._read(question, words)]
+                if len(waiting) >= slots:
+                    self._write(waiting)
+                if self.words() >= limit:
+                    break
+            self._write(waiting)
+            if self.words() >= limit or self._bench.journal.out_of_time:
+                return
+
+    def changes(self) -> dict[str, Any]:
+        evidence = self._evidence()
+        passages = (
+            self._bench.archive.passage(k.passage) for k in evidence if k.score >= PUBLISHED
+        )
+        sources = dict.fromkeys(SourceRef(p.source, p.title, p.fetched) for p in passages)
+        return {
+            "paragraphs": self.paragraphs,
+            "running_summary": self._running,
+            "readings": self.study.readings,
+            "spent": sorted(self.study.taken - set(self._state.spent)),
+            "evidence": evidence,
+            "sources_gathered": [ref for ref in sources if ref not in self._state.sources_gathered],
+            "open_questions": [
+                q.text for q in self._state.questions if q.asked_by_user and not self.words(q)
+            ],
+            **asdict(self.writer.tally),
+        }
+
+    @property
+    def _slots(self) -> int:
+        return self._bench.assistant.slots if self._bench.assistant else 1
+
+    def _read(self, question: Question, words: int) -> list[Finding]:
+        lines: list[Fact] = []
+        pages = -(-words // _PAGE_YIELD)
+        for _ in range(pages):
+            if self.study.has_more(question):
+                chosen = self.study.read(question, words // pages)
+                lines += [line for line in chosen if line.shown not in self.writer.said]
+        sources = list(dict.fromkeys(line.passage.source for line in lines))
+        lines.sort(key=lambda f: (sources.index(f.passage.source), f.passage.position, f.index))
+        texts, origins = [line.text for line in lines], [line.passage for line in lines]
+        groups = grouped(texts, origins, _PARAGRAPH_WORDS, self._bench.embedder)
+        return [Finding([lines[index] for index in group]) for group in groups]
+
+    def _write(self, waiting: list[tuple[Question, Finding]]) -> None:
+        written = self.writer.write([finding for _, finding in waiting])
+        for (question, finding), sentences in zip(waiting, written, strict=True):
+            if sentences:
+                listing = self._listing(finding.lines) if question.heading != SUMMARY else None
+                self.paragraphs.append(paragraph := Paragraph(sentences, question.text, listing))
+                self._running = f"{self._running}\n\n{paragraph.text}".lstrip()
+                self._bench.journal.notify(Progress(paragraph.text, prose=True))
+        waiting.clear()
+
+    def _listing(self, lines: Sequence[Fact]) -> Citation | None:
+        """A short code example that follows the paragraph's last line in its source."""
+        last, results = lines[-1].passage, self._state.web_research_results
+        keys = dict.fromkeys(key for result in results for key in result.candidates)
+        used = {paragraph.listing.passage for paragraph in self.paragraphs if paragraph.listing}
+        for code in map(
+            self._bench.archive.passage, keys if last.text.endswith(lines[-1].quote) else ()
+        ):
+            follows = (code.source, code.position, code.kind) == (
+                last.source,
+                last.position + 1,
+                "code",
+            )
+            if follows and code.text.count("\n") < _LONGEST_LISTING and code.id not in used:
+                return Citation(code.source, code.locator, code.text, code.id)
+        return None
+
+    def _evidence(self) -> list[Kept]:
+        """What was chosen or cited counts as evidence, whatever the encoders made of it."""
+        kept = {each.passage: each for each in self._state.evidence}
+        used = [(c, reading.question) for reading in self.study.readings for c in reading.chosen]
+        for paragraph in self.paragraphs:
+            cited = [paragraph.listing, *(c for s in paragraph.sentences for c in s.citations)]
+            used += [(citation, paragraph.question) for citation in cited if citation]
+        for citation, question in used:
+            old = kept.get(citation.passage, Kept(citation.passage, 0.0, question))
+            kept[citation.passage] = replace(old, score=max(old.score, _CHOSEN))
+        return sorted(kept.values(), key=lambda each: -each.score)

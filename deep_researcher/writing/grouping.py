@@ -1,0 +1,47 @@
+"""Groups lines into paragraphs, and passages or paragraphs into sections."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from deep_researcher.evidence import Passage
+from deep_researcher.protocols import Embedder
+from deep_researcher.text.words import word_count
+
+_SAME_DOCUMENT, _SAME_HEADING, _NEIGHBOURS = 0.1, 0.1, 0.15
+_LARGEST, _SMALLEST = 1.4, 0.55
+"""As shares of the size that is aimed at."""
+
+
+def grouped(
+    texts: Sequence[str], origins: Sequence[Passage], words: float, embedder: Embedder
+) -> list[list[int]]:
+    """Indices, by average-linkage clustering into groups of about `words` words, in their order."""
+    if not texts:
+        return []
+    vectors = embedder.embed(texts)
+    likeness = vectors @ vectors.T + [[_nearness(a, b) for b in origins] for a in origins]
+    groups = [[index] for index in range(len(texts))]
+    sizes = np.array([word_count(text) for text in texts])
+    while len(groups) > 1:
+        joint, smaller = sizes[:, None] + sizes, np.minimum(sizes[:, None], sizes)
+        others = ~np.eye(len(groups), dtype=bool)
+        allowed = others & (joint <= _LARGEST * words) & (smaller < _SMALLEST * words)
+        if not allowed.any():
+            allowed = others & (smaller < _SMALLEST * words / 2)
+        if not allowed.any():
+            break
+        a, b = sorted(divmod(int(np.where(allowed, likeness, -np.inf).argmax()), len(groups)))
+        merged = np.average(likeness[[a, b]], axis=0, weights=[len(groups[a]), len(groups[b])])
+        likeness[a], likeness[:, a], sizes[a] = merged, merged, sizes[a] + sizes[b]
+        groups[a] = sorted([*groups[a], *groups.pop(b)])
+        likeness, sizes = np.delete(np.delete(likeness, b, 0), b, 1), np.delete(sizes, b)
+    return groups
+
+
+def _nearness(one: Passage, other: Passage) -> float:
+    if one.source != other.source:
+        return 0.0
+    same_heading = bool(one.heading) and one.heading == other.heading
+    distance = abs(one.position - other.position)
+    return _SAME_DOCUMENT + _SAME_HEADING * same_heading + _NEIGHBOURS * max(0, 2 - distance)

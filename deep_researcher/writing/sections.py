@@ -1,0 +1,50 @@
+"""Puts the paragraphs under the outline's headings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deep_researcher.evidence import Passage
+from deep_researcher.inquiry.documents import file_name
+from deep_researcher.state import SUMMARY, Paragraph, Question, Section
+from deep_researcher.workbench import Workbench
+from deep_researcher.writing.grouping import grouped
+from deep_researcher.writing.headings import name_sections
+
+SECTION_WORDS = 170
+
+
+def arrange(
+    questions: Sequence[Question],
+    paragraphs: Sequence[Paragraph],
+    taken: Sequence[str],
+    bench: Workbench,
+) -> list[Section]:
+    """A question with no heading of its own is divided by subject, and headed from its text."""
+
+    def origin(paragraph: Paragraph) -> Passage:
+        return bench.archive.passage(paragraph.sentences[0].citations[0].passage)
+
+    sections: list[Section] = []
+    for question in (q for q in questions if q.heading != SUMMARY):
+        own = [paragraph for paragraph in paragraphs if paragraph.question == question.text]
+        groups = [list(range(len(own)))] if own else []
+        if not question.heading:
+            texts = [paragraph.text for paragraph in own]
+            groups = grouped(texts, list(map(origin, own)), SECTION_WORDS, bench.embedder)
+        sections += [Section(question.heading, [own[i] for i in g], question.text) for g in groups]
+    bare = [section for section in sections if not section.heading]
+    headings = iter(
+        name_sections(
+            [[paragraph.text for paragraph in section.paragraphs] for section in bare],
+            [list(map(origin, section.paragraphs)) for section in bare],
+            [*taken, *(section.heading for section in sections if section.heading)],
+            bench,
+        )
+    )
+    documents = {q.text: file_name(q.document) for q in questions if q.document}
+
+    def headed(section: Section) -> Section:
+        name = documents.get(section.question) if len(documents) > 1 else None
+        return replace(section, heading=next(headings) + (f" ({name})" if name else ""))
+
+    return [section if section.heading else headed(section) for section in sections]

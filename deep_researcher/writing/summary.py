@@ -1,0 +1,124 @@
+"""The answer that opens a report, written from its checked findings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from deep_researcher.evidence import Sentence
+from deep_researcher.inquiry.grading import merits
+from deep_researcher.prompting.assistant import Prompt
+from deep_researcher.reading.facts import fact_behind
+from deep_researcher.reading.references import leans_back
+from deep_researcher.state import Brief, Section
+from deep_researcher.text.words import word_count
+from deep_researcher.verify.inference import rests_on
+from deep_researcher.workbench import Workbench
+from deep_researcher.writing.cleaning import drafted_sentences
+from deep_researcher.writing.repetition import DuplicateFilter
+from deep_researcher.writing.writer import Writer
+
+_FINDINGS = 7
+_SENTENCES = 3
+_MOST_PARTS = 6
+_ALL_SUMMARY = 90
+"""A report of up to this many words is its own summary."""
+
+
+@dataclass(frozen=True)
+class _Part:
+    question: str
+    findings: list[Sentence]
+    sentences: int
+
+
+def write_summary(
+    brief: Brief, sections: Sequence[Section], writer: Writer, bench: Workbench, *, keep: bool
+) -> tuple[list[Sentence], list[Section]]:
+    """The summary, and the sections without what moved into it. With `keep`, none is emptied."""
+    body = [sentence for section in sections for sentence in _sentences(section)]
+    if not keep and sum(word_count(sentence.text) for sentence in body) <= _ALL_SUMMARY:
+        return body, []
+    parts = _parts(brief, sections, bench)
+    replies = writer.replies([_prompt(part, writer.wishes) for part in parts])
+    summary: list[Sentence] = []
+    said = DuplicateFilter()
+    for part, reply in zip(parts, replies, strict=True):
+        for sentence in _checked(part, reply, writer, bench) or part.findings[: part.sentences]:
+            if sentence.text not in said:
+                said.add(sentence.text)
+                summary.append(sentence)
+    return summary, [_without(summary, section) for section in sections]
+
+
+def _parts(brief: Brief, sections: Sequence[Section], bench: Workbench) -> list[_Part]:
+    """A small model gives one thing's traits to another, so each is summed up by itself."""
+    by_question: dict[str, list[Sentence]] = {}
+    for section in sections:
+        by_question.setdefault(section.question, []).extend(_sentences(section))
+    if brief.shape == "history":
+        # What was said last is what holds.
+        return [_Part(brief.question, _best(brief.question, [*by_question.values()][-1], bench), 2)]
+    if len(by_question) > _MOST_PARTS:
+        body = [sentence for sentences in by_question.values() for sentence in sentences]
+        by_question = {brief.question: body}
+    each = max(1, _SENTENCES // len(by_question))
+    return [
+        _Part(question, _best(question, sentences, bench)[: 4 if each == 1 else None], each)
+        for question, sentences in by_question.items()
+    ]
+
+
+def _best(question: str, sentences: Sequence[Sentence], bench: Workbench) -> list[Sentence]:
+    whole = [sentence for sentence in sentences if not leans_back(sentence.text)] or sentences
+    origins = (bench.archive.passage(sentence.citations[0].passage) for sentence in whole)
+    texts = [
+        replace(p, text=s.text, title="", heading="") for p, s in zip(origins, whole, strict=True)
+    ]
+    merit = merits(question, texts, bench)
+    return [whole[n] for n in sorted(range(len(whole)), key=lambda n: -merit[n])[:_FINDINGS]]
+
+
+def _prompt(part: _Part, wishes: Sequence[str]) -> Prompt:
+    values = {
+        "question": part.question,
+        "findings": [f"“{s.text}”" if s.kind == "quote" else s.text for s in part.findings],
+        "sentences": part.sentences,
+        "preferences": wishes,
+    }
+    return Prompt("summary", values, 30 + 45 * part.sentences, shrink="findings")
+
+
+def _checked(part: _Part, reply: str, writer: Writer, bench: Workbench) -> list[Sentence]:
+    """What the quotes do not bear out may still follow from the findings, and is marked so."""
+    quotes = dict.fromkeys(c for finding in part.findings for c in finding.citations)
+    lines = [fact_behind(quote, bench.archive) for quote in quotes]
+    texts = drafted_sentences(reply, " ".join(line.text for line in lines))[: part.sentences + 1]
+    kept: list[Sentence] = []
+    for text, sentence in zip(texts, writer.checked(texts, lines), strict=True):
+        if leans_back(text) and not (kept and kept[-1].text in texts[: texts.index(text)][-1:]):
+            continue
+        if sentence:
+            kept.append(sentence)
+        elif grounds := rests_on(text, part.findings, part.question, bench.entailer):
+            cited = list(dict.fromkeys(c for finding in grounds for c in finding.citations))
+            kept.append(Sentence(text, "written", cited, "inferred"))
+            bench.journal.note("sentence", text=text, kept=True, reason="inferred from findings")
+    return kept[: part.sentences]
+
+
+def _sentences(section: Section) -> list[Sentence]:
+    return [sentence for paragraph in section.paragraphs for sentence in paragraph.sentences]
+
+
+def _without(summary: Sequence[Sentence], section: Section) -> Section:
+    """The body does not say the summary again, unless it would be left pointing at nothing."""
+    said = DuplicateFilter(sentence.text for sentence in summary)
+    paragraphs = []
+    for paragraph in section.paragraphs:
+        following = [*(s.text for s in paragraph.sentences[1:]), ""]
+        kept = [
+            sentence
+            for sentence, after in zip(paragraph.sentences, following, strict=True)
+            if sentence.text not in said or leans_back(after)
+        ]
+        paragraphs += [replace(paragraph, sentences=kept)] if kept else []
+    return replace(section, paragraphs=paragraphs or section.paragraphs)
