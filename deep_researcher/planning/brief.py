@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from deep_researcher.errors import OutOfTime
-from deep_researcher.inquiry.names import mentions, names, roots, share
+from deep_researcher.inquiry.names import names, roots, share
 from deep_researcher.inquiry.queries import shortened
 from deep_researcher.inquiry.questions import is_broad, is_question, subject_of
 from deep_researcher.planning.parts import MOST_PARTS, compared, split_topic
@@ -78,8 +78,7 @@ def _validated(slots: Slots, request: str, by_code: Brief) -> Brief:
     things = [one_line(thing) for thing in slots.things]
     things = [thing for thing in dict.fromkeys(things) if _is_drawn_from(thing, request)]
     if slots.kind == "comparison" and len(things) > 1:
-        each = [text for text in asked if _PLACEHOLDER.search(text)]
-        each = [text for text in each if not any(mentions(text, thing) for thing in things)]
+        each = [text for text in (_for_one(q, things) for q in asked if is_question(q)) if text]
         return Brief("comparison", request, subjects=things[:MOST_PARTS], parts=each[:1])
     asked = [text for text in asked if not _PLACEHOLDER.search(text) or text in request]
     if slots.kind in ("survey", "summary"):
@@ -101,6 +100,16 @@ def _validated(slots: Slots, request: str, by_code: Brief) -> Brief:
     return Brief(shape, " ".join(asked), parts=asked if len(asked) > 1 else [])
 
 
+def _for_one(question: str, things: list[str]) -> str:
+    """The question with X for its list of things, or "" if it cannot be put to each alone."""
+    thing = "|".join(map(re.escape, things))
+    text = re.sub(rf"(?i)(?:{thing})(?:,? (?:\w+\.? )?(?:{thing}))+", "X", question)
+    is_single = len(_PLACEHOLDER.findall(text)) == 1 and not re.search(
+        rf"(?i)\b(?:{thing})\b", text
+    )
+    return text if is_single and not compared(question) else ""
+
+
 def _is_drawn_from(text: str, request: str) -> bool:
     bare = _PLACEHOLDER.sub("", text)
     return text.isprintable() and "://" not in text and share(bare, request) >= 0.5
@@ -119,9 +128,13 @@ def _with_hops(brief: Brief, bench: Workbench) -> Brief:
         return brief
     prompt = Prompt("hops", {"question": question}, 40 + 2 * estimate_tokens(question))
     hops = bench.assistant.fill(prompt, Hops)
-    if not (hops and _PLACEHOLDER.search(hops.then)):
+    if not (hops and hops.first and hops.then):
         return brief
     steps = [one_line(hops.first), one_line(hops.then)]
+    if not _PLACEHOLDER.search(steps[1]):
+        if share(steps[0], question) < 0.8 or not names(steps[0]):
+            return brief
+        steps[1] += " (X)"
     # Each hop must take a part of the question, and leave a part to the other.
     if all(roots(step) and share(question, step) < 1 for step in steps) and _is_drawn_from(
         " ".join(steps), question

@@ -48,8 +48,8 @@ def queries_for(question: Question, brief: Brief) -> list[Query]:
         thing = question.heading
         aspects = [w for w in brief.question.split()[1:] if not share(w, " ".join(brief.subjects))]
         texts = texts if brief.parts else [(" ".join([thing, *aspects]), texts[0][1])]
-        texts += [(f"What is {thing}?", "A choice needs to know what each thing is.")]
-        texts += [(f"{thing} advantages and drawbacks", "A choice needs its trade-offs.")]
+        texts += [(f"What is {thing} best suited for?", "A choice needs to know each thing's use.")]
+        texts += [(f"What are the drawbacks of {thing}?", "A choice needs its trade-offs.")]
     if brief.steps and question.origin == "topic":
         texts += [(brief.steps[0], "The first hop.")]
     return unasked([Query(shortened(text), why, question.text) for text, why in texts], [])

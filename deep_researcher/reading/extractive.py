@@ -6,10 +6,10 @@ from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.clauses import inner_clause
 from deep_researcher.inquiry.grading import merits
 from deep_researcher.inquiry.judge import best_span
-from deep_researcher.inquiry.names import names, roots, share, years
+from deep_researcher.inquiry.names import roots, share
 from deep_researcher.inquiry.questions import asks_for_a_span, telling_roots
 from deep_researcher.reading.facts import Fact
-from deep_researcher.reading.reader import Choice, Page
+from deep_researcher.reading.reader import Choice, Page, names_it
 from deep_researcher.text.words import one_line
 from deep_researcher.workbench import Workbench
 
@@ -27,7 +27,7 @@ def read_by_encoders(page: Page, bench: Workbench) -> Choice:
     merit = dict(zip(passages, merits(page.question, passages, bench), strict=True))
     if not page.for_a_fact:
         return Choice([line for line in lines if merit[line.passage] >= _RELEVANT][: page.most])
-    passages = [p for p in sorted(passages, key=lambda p: -merit[p]) if _names_it(page.question, p)]
+    passages = [p for p in sorted(passages, key=lambda p: -merit[p]) if names_it(page.question, p)]
     for passage in passages[:_SEARCHED_FOR_A_SPAN]:
         own = [line for line in (*page.ranked, *page.lines) if line.passage == passage]
         if choice := _answer_in(page.question, own, merit[passage], bench):
@@ -49,14 +49,6 @@ def _answer_in(question: str, lines: list[Fact], merit: float, bench: Workbench)
         return None
     holder = max(lines, key=lambda line: share(span, line.text))
     return Choice([holder], one_line(span))
-
-
-def _names_it(question: str, passage: Passage) -> bool:
-    """Encoders take one name or year for another."""
-    text = f"{passage.source} {passage.in_context}"
-    found = names(question)
-    named = not found or any(share(name, text) > 0.5 for name in found)
-    return named and years(question) <= years(text)
 
 
 def _is_a_step(span: str, question: str, passage: Passage, bench: Workbench) -> bool:

@@ -6,13 +6,14 @@ from functools import lru_cache
 from pathlib import PurePath
 
 from deep_researcher.evidence import Citation, Passage, Sentence
+from deep_researcher.inquiry.names import bare_title
 from deep_researcher.protocols import Archive
+from deep_researcher.reading.dialogue import exchanges, is_dialogue
 from deep_researcher.reading.references import leans_back
 from deep_researcher.text.markup import plain
 from deep_researcher.text.sentences import is_finished, split_sentences
 from deep_researcher.text.words import word_count, words
 
-_LABEL = re.compile(r"^([^\W\d_][\w .'’-]{0,30}): +", re.M)
 _COLUMNS = re.compile(r"(?:^| )\((.* \| .*)\)$")
 _SHORTEST = 4
 
@@ -26,7 +27,8 @@ class Fact:
     """The quote without markup."""
     antecedent: "Fact | None" = None
     """The sentence without which this one points at nothing."""
-    speaker: str = ""
+    speech: str = ""
+    """In a transcript, the exchange as it is read."""
 
     @property
     def id(self) -> str:
@@ -50,12 +52,11 @@ class Fact:
         """As models see it: speech with its speaker, and a row with its column names."""
         if self.passage.kind == "row":
             return _with_columns(self.text, self.passage.heading)
-        is_bare = self.speaker and not self.text.startswith(f"{self.speaker}:")
-        return f"{self.speaker}: {self.text}" if is_bare else self.text
+        return self.speech or self.text
 
     @property
     def size(self) -> int:
-        return word_count(self.text)
+        return word_count(self.speech or self.text)
 
     @property
     def is_statement(self) -> bool:
@@ -77,6 +78,13 @@ def label_of(passage: Passage) -> str:
     return f"{name}: {passage.context}" if passage.context else name
 
 
+def subject_of_document(passage: Passage) -> str:
+    """For the writer, which would copy a file's name or a section's number into its prose."""
+    title = "" if passage.title == PurePath(passage.source).stem else bare_title(passage.title)
+    term = bare_title(section_of(passage).rpartition(": ")[2])
+    return ", ".join(dict.fromkeys(filter(None, (title, term))))
+
+
 def section_of(passage: Passage) -> str:
     """Its heading, without a table's column names."""
     return _COLUMNS.sub("", passage.heading)
@@ -89,12 +97,16 @@ def facts_of(passage: Passage) -> tuple[Fact, ...]:
         pieces = passage.text.split("\n\n") if passage.kind == "row" else [passage.text]
         rows = [piece.strip() for piece in pieces if piece.strip()]
         return tuple(Fact(passage, n, row, plain(row)) for n, row in enumerate(rows))
+    if is_dialogue(passage.text):
+        said = enumerate(exchanges(passage.text))
+        return tuple(
+            Fact(passage, n, quote, plain(quote), speech=text) for n, (quote, text) in said
+        )
     facts: list[Fact] = []
-    for index, (speaker, quote) in enumerate(_sentences(passage.text)):
-        text = plain(quote)
-        if words(text):
-            before = facts[-1] if facts and not speaker and leans_back(text) else None
-            facts.append(Fact(passage, index, quote, text, before, speaker))
+    for index, quote in enumerate(split_sentences(passage.text)):
+        if words(text := plain(quote)):
+            before = facts[-1] if facts and leans_back(text) else None
+            facts.append(Fact(passage, index, quote, text, before))
     return tuple(facts)
 
 
@@ -102,16 +114,6 @@ def fact_behind(citation: Citation, archive: Archive) -> Fact:
     passage = archive.passage(citation.passage)
     same = (fact for fact in facts_of(passage) if fact.quote == citation.quote)
     return next(same, Fact(passage, 0, citation.quote, plain(citation.quote)))
-
-
-def _sentences(text: str) -> list[tuple[str, str]]:
-    """With their speakers, in a text whose lines open with labels that recur."""
-    opening, *rest = _LABEL.split(text)
-    speakers = rest[::2]
-    if len(set(speakers)) == len(speakers):
-        return [("", sentence) for sentence in split_sentences(text)]
-    turns = [("", opening), *zip(speakers, rest[1::2], strict=True)]
-    return [(speaker, sentence) for speaker, said in turns for sentence in split_sentences(said)]
 
 
 def _with_columns(row: str, heading: str) -> str:

@@ -18,7 +18,14 @@ _OPENING_BONUS = 1.5
 _SAME_DOCUMENT = 0.8
 """What each line that a document already has on the page costs its next one, as a logit."""
 _FULL_LINE = 10
-_VARIETY = 0.5
+_SAYS_SOMETHING = 4
+_BELOW_THE_BEST = 8.0
+_VARIETY = 0.4
+_OUTCOMES = (
+    "To sum up the last meeting, we decided on these points.",
+    "Our aim, requirements, price and budget are these.",
+    "The research and the evaluation gave these findings.",
+)
 
 
 def lines_in(passages: Sequence[Passage], *, for_prose: bool) -> list[Fact]:
@@ -26,12 +33,20 @@ def lines_in(passages: Sequence[Passage], *, for_prose: bool) -> list[Fact]:
     facts = [fact for passage in passages for fact in facts_of(passage)]
     if not for_prose:
         return facts
-    return [f for f in facts if f.passage.kind != "code" and len(stems(f.text)) >= 3] or facts
+    return [
+        f for f in facts if f.passage.kind != "code" and len(stems(f.shown)) >= _SAYS_SOMETHING
+    ] or facts
 
 
-def by_relevance(queries: Sequence[str], lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
+def by_relevance(
+    queries: Sequence[str], lines: Sequence[Fact], bench: Workbench, *, with_opening: bool = False
+) -> list[Fact]:
     """The queries take turns, and so do documents that are about as relevant."""
     rankings = [_ranked(query, lines, bench) for query in queries]
+    if with_opening:
+        # A document's opening states its own work, where the rest may be on that of others.
+        opening = [line for line in lines if line.passage.position < OPENING and not line.speech]
+        rankings.insert(0, _ranked(queries[0], opening, bench))
     return list(dict.fromkeys(filter(None, chain(*zip_longest(*rankings)))))
 
 
@@ -39,11 +54,15 @@ def by_centrality(lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
     """For a summary: what is most typical of the whole, and least like the lines before it."""
     if not lines:
         return []
-    vectors = bench.embedder.embed([line.text for line in lines])
-    weights = np.array([min(1.0, len(stems(line.text)) / _FULL_LINE) for line in lines])
+    vectors = bench.embedder.embed([line.shown for line in lines])
+    weights = np.array([min(1.0, len(stems(line.shown)) / _FULL_LINE) for line in lines])
     centre = weights**2 @ vectors
     merit = weights * (vectors @ centre) / (np.linalg.norm(centre) or 1.0)
-    merit += [0.15 * (line.passage.position < OPENING and not line.speaker) for line in lines]
+    merit += [0.15 * (line.passage.position < OPENING and not line.speech) for line in lines]
+    if any(line.speech for line in lines):
+        # Most of a meeting is talk. What is typical of it is not what it settled.
+        merit = merit / 2 + weights * (vectors @ bench.embedder.embed(_OUTCOMES).T).max(axis=1)
+        merit -= [0.04 * line.speech.count(": ") for line in lines]
     likeness, order = np.zeros(len(lines)), []
     for _ in lines:
         order.append(best := int((merit - _VARIETY * likeness).argmax()))
@@ -55,14 +74,14 @@ def by_centrality(lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
 def fill_page(
     ranked: Sequence[Fact], words: int, around: Callable[[Fact], Sequence[Fact]]
 ) -> list[Fact]:
-    """The best lines, each with those `around` it. Documents come best first, lines in order."""
+    """The best lines, each with those `around` it. Small models favour what comes first."""
     page: dict[Fact, None] = {}
     for line in ranked:
         if sum(fact.size for fact in page) >= words:
             break
         page |= dict.fromkeys([line, *around(line)])
-    sources = list(dict.fromkeys(fact.passage.source for fact in page))
-    return sorted(page, key=lambda f: (sources.index(f.passage.source), *place_of(f)[1:]))
+    passages = list(dict.fromkeys(fact.passage for fact in page))
+    return sorted(page, key=lambda fact: (passages.index(fact.passage), fact.index))
 
 
 def place_of(fact: Fact) -> tuple[str, int, int]:
@@ -75,7 +94,7 @@ def surroundings(lines: Sequence[Fact], reach: int) -> Callable[[Fact], list[Fac
     places = {line: n for n, line in enumerate(ordered)}
 
     def around(line: Fact) -> list[Fact]:
-        n, width = places[line], max(reach, bool(line.speaker))
+        n, width = places[line], 0 if line.speech else reach
         near = [f for f in ordered[max(0, n - width) : n + width + 1] if f.passage == line.passage]
         if line.text.endswith(":"):
             near += [f for f in ordered[n + 1 : n + 4] if _follows(f.passage, line.passage)]
@@ -92,15 +111,16 @@ def _follows(passage: Passage, other: Passage) -> bool:
 
 
 def _ranked(query: str, lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
-    """A line counts for as much as the passage that it stands in."""
+    """A line counts for as much as its passage. Those far below the best are left out."""
     passages = list(dict.fromkeys(line.passage for line in lines))
     whole = dict(zip(passages, merits(query, passages, bench), strict=True))
     best = sorted(lines, key=lambda line: -whole[line.passage])[:_RERANKED]
     alone = merits(query, [replace(line.passage, text=line.shown) for line in best], bench)
-    merit = {
-        line: (own + whole[line.passage]) / 2 + _OPENING_BONUS * (line.passage.position < OPENING)
-        for line, own in zip(best, alone, strict=True)
-    }
+    merit = {line: (own + whole[line.passage]) / 2 for line, own in zip(best, alone, strict=True)}
+    floor = max(merit.values(), default=0.0) - _BELOW_THE_BEST
+    best = [line for line in best if merit[line] >= floor]
+    for line in best:
+        merit[line] += _OPENING_BONUS * (line.passage.position < OPENING and not line.speech)
     taken: dict[str, int] = {}
     for line in sorted(best, key=lambda line: -merit[line]):
         taken[line.passage.source] = taken.get(line.passage.source, 0) + 1

@@ -9,12 +9,13 @@ from deep_researcher.inquiry.judge import PUBLISHED
 from deep_researcher.inquiry.names import roots, share
 from deep_researcher.inquiry.queries import in_full
 from deep_researcher.reading.extractive import read_by_encoders
-from deep_researcher.reading.facts import Fact, fact_behind, facts_of
+from deep_researcher.reading.facts import Fact, fact_behind, facts_of, label_of
 from deep_researcher.reading.pages import (
     by_centrality,
     by_relevance,
     fill_page,
     lines_in,
+    place_of,
     surroundings,
 )
 from deep_researcher.reading.reader import Choice, Page, read_by_model
@@ -25,6 +26,8 @@ _FACT_PAGE = 230
 _SMALLEST_PAGE, _LARGEST_PAGE = 250, 450
 _READ_FOR_A_WORD = 2.2
 _MOST_LINES = 10
+_SENTENCE_WORDS = 26
+"""What a longer line comes to once it is written up."""
 _LONGEST_NAME = 8
 
 
@@ -60,24 +63,19 @@ class Study:
         is_over = own and (not own[-1].chosen or self.is_a_fact(question)) and not own[-1].is_step
         if is_over and own[-1].loop >= searched:
             return False
-        return bool(self._unread(question))
+        return bool((self._unread if self.is_a_fact(question) else self._worth_reading)(question))
 
     def read(self, question: Question, words: int) -> list[Fact]:
         """One page, from which lines of about `words` words may be chosen."""
         assert self.state.brief
-        brief, lines = self.state.brief, self._unread(question)
-        asked = in_full(question, brief)
-        given = self._is_on_the_subject(question)
-        if given and question.heading == SUMMARY:
-            ranked = lines
-        elif given:
-            ranked = by_centrality(lines, self.bench)
-        else:
-            queries = [r.query for r in self._results(question) if not r.lead]
-            ranked = by_relevance(list(dict.fromkeys(queries)) or [asked], lines, self.bench)
+        asked, given = in_full(question, self.state.brief), self._is_on_the_subject(question)
+        ranked = self._worth_reading(question)
         size = min(max(round(_READ_FOR_A_WORD * words), _SMALLEST_PAGE), _LARGEST_PAGE)
-        shown = fill_page(ranked, size, surroundings(lines, 0))
-        most = min(max(round(words / mean(line.size or 1 for line in shown)), 2), _MOST_LINES)
+        shown = fill_page(ranked, size, surroundings(self._candidates(question), 0))
+        each = mean(min(line.size, _SENTENCE_WORDS) or 1 for line in shown)
+        most = min(max(round(words / each), 2), _MOST_LINES)
+        if self.state.brief.shape == "history":
+            shown.sort(key=place_of)
         best = [line for line in ranked if line in shown]
         return self._choose(question, Page(asked, shown, best, most, on_the_subject=given)).lines
 
@@ -152,7 +150,33 @@ class Study:
     def _results(self, question: Question) -> list[SearchResult]:
         return [r for r in self.state.web_research_results if r.question == question.text]
 
+    def _worth_reading(self, question: Question) -> list[Fact]:
+        """Best first. Lines that were read count in the ranking, so that it is not scraped dry."""
+        assert self.state.brief
+        unread = self._unread(question)
+        if not unread:
+            return []
+        if self._is_on_the_subject(question):
+            return unread if question.heading == SUMMARY else by_centrality(unread, self.bench)
+        queries = [result.query for result in self._results(question) if not result.lead]
+        asked = (
+            self.state.brief.question if question.document else in_full(question, self.state.brief)
+        )
+        ranked = by_relevance(
+            list(dict.fromkeys(queries)) or [asked],
+            self._candidates(question),
+            self.bench,
+            with_opening=bool(question.document) and self.state.brief.shape == "survey",
+        )
+        return [line for line in ranked if line in unread]
+
     def _unread(self, question: Question) -> list[Fact]:
+        seen = set() if self.is_a_fact(question) else set(self.taken)
+        if not self._is_on_the_subject(question):
+            seen.update(key for r in self._own(question) if not r.is_step for key in r.shown)
+        return [line for line in self._candidates(question) if line.id not in seen]
+
+    def _candidates(self, question: Question) -> list[Fact]:
         # The first release stored no candidates, and graded every search against the topic.
         keys = question.passages or [
             *(key for result in self._results(question) for key in result.candidates)
@@ -163,15 +187,19 @@ class Study:
                 for kept in self.state.evidence
                 if kept.question == question.text and kept.score >= PUBLISHED
             ]
-        is_a_fact = self.is_a_fact(question)
-        seen = set() if is_a_fact else set(self.taken)
-        if not self._is_on_the_subject(question):
-            seen.update(key for r in self._own(question) if not r.is_step for key in r.shown)
-        return [line for line in self._lines(keys, for_prose=not is_a_fact) if line.id not in seen]
+        lines = self._lines(keys, for_prose=not self.is_a_fact(question))
+        things = self.state.brief.subjects if self.state.brief else []
+        own = [t for t in things if t.casefold() == question.heading.casefold()]
+        # What is said of one thing must not be taken for another's.
+        return [line for line in lines if all(_is_about(thing, line) for thing in own)]
 
     def _lines(self, keys: Sequence[str], *, for_prose: bool) -> list[Fact]:
         passages = [self.bench.archive.passage(key) for key in dict.fromkeys(keys)]
         return lines_in(passages, for_prose=for_prose)
+
+
+def _is_about(thing: str, line: Fact) -> bool:
+    return share(thing, f"{label_of(line.passage)} {line.passage.text}") > 0.5
 
 
 def is_a_bridge(name: str, question: str) -> bool:

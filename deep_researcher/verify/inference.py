@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from deep_researcher.evidence import Sentence
 from deep_researcher.protocols import Entailer
 from deep_researcher.verify import rules
-from deep_researcher.verify.lines import Search, chosen_lines
+from deep_researcher.verify.lines import Search, chosen_lines, premise
 
-_COVERED = 0.7
-_FOLLOWS = 0.2
+_COVERED = 0.8
+_FOLLOWS = 0.3
 _CONTRADICTED = 0.2
 
 
@@ -23,8 +23,7 @@ def rests_on(
         return []
     if rules.wrong_figure(claim, used) or rules.wrong_name(claim, used):
         return []
-    text = " ".join(line.text for line in lines if line in used)
-    [result] = entailer.judge([(text, claim)])
+    [result] = entailer.judge([(premise(used), claim)])
     if result.entails < _FOLLOWS or result.contradicts > _CONTRADICTED:
         return []
     return [finding for finding, line in zip(findings, lines, strict=True) if line in used]

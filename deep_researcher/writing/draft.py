@@ -14,6 +14,7 @@ from deep_researcher.state import SUMMARY, Kept, Paragraph, Question, SourceRef,
 from deep_researcher.text.words import word_count
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.grouping import grouped
+from deep_researcher.writing.repetition import DuplicateFilter
 from deep_researcher.writing.writer import Writer
 
 LONG_ENOUGH = 0.85
@@ -118,15 +119,21 @@ class Draft:
 
     def _read(self, question: Question, words: int) -> list[Finding]:
         lines: list[Fact] = []
+        taken = DuplicateFilter()
         pages = -(-words // _PAGE_YIELD)
         for _ in range(pages):
             if self.study.has_more(question):
                 chosen = self.study.read(question, words // pages)
-                lines += [line for line in chosen if line.shown not in self.writer.said]
+                for line in chosen:
+                    if line.shown not in taken and line.shown not in self.writer.said:
+                        taken.add(line.shown)
+                        lines.append(line)
         sources = list(dict.fromkeys(line.passage.source for line in lines))
         lines.sort(key=lambda f: (sources.index(f.passage.source), f.passage.position, f.index))
-        texts, origins = [line.text for line in lines], [line.passage for line in lines]
-        groups = grouped(texts, origins, _PARAGRAPH_WORDS, self._bench.embedder)
+        texts, origins = [line.shown for line in lines], [line.passage for line in lines]
+        # Speech shrinks by half when it is written up.
+        size = _PARAGRAPH_WORDS * (2 if any(line.speech for line in lines) else 1)
+        groups = grouped(texts, origins, size, self._bench.embedder)
         return [Finding([lines[index] for index in group]) for group in groups]
 
     def _write(self, waiting: list[tuple[Question, Finding]]) -> None:

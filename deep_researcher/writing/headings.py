@@ -18,8 +18,8 @@ _RESERVED = (
     *("Summary", "Contents", "Open questions", "About this report", "Sources", "References"),
     *("Nearest passages", "What changed", "Where the sources disagree", "Abstract"),
 )
-_EXCERPT_WORDS = 90
-_LONGEST = 12
+_EXCERPT_WORDS = 75
+_LONGEST = 14
 
 
 def name_sections(
@@ -31,7 +31,7 @@ def name_sections(
     """For each section, given as the texts of its paragraphs. None repeats one that is `taken`."""
     proposed: list[str] = []
     if bench.assistant:
-        prompts = [Prompt("heading", {"text": _excerpt(s)}, 24, stop=["\n"]) for s in sections]
+        prompts = [Prompt("heading", {"text": _excerpt(s)}, 28, stop=["\n"]) for s in sections]
         with suppress(OutOfTime):
             for reply in bench.assistant.write(prompts):
                 proposed.append("" if reply.cut_off else plain(reply.text).strip(' #*.:"“”'))

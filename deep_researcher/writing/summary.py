@@ -17,7 +17,7 @@ from deep_researcher.writing.repetition import DuplicateFilter
 from deep_researcher.writing.writer import Writer
 
 _FINDINGS = 7
-_SENTENCES = 3
+_SENTENCES = 2
 _MOST_PARTS = 6
 _ALL_SUMMARY = 90
 """A report of up to this many words is its own summary."""
@@ -28,6 +28,14 @@ class _Part:
     question: str
     findings: list[Sentence]
     sentences: int
+    in_order: bool = False
+    """Its findings are in the order of time, and not best first."""
+
+    @property
+    def best(self) -> list[Sentence]:
+        return (
+            self.findings[-self.sentences :] if self.in_order else self.findings[: self.sentences]
+        )
 
 
 def write_summary(
@@ -42,7 +50,7 @@ def write_summary(
     summary: list[Sentence] = []
     said = DuplicateFilter()
     for part, reply in zip(parts, replies, strict=True):
-        for sentence in _checked(part, reply, writer, bench) or part.findings[: part.sentences]:
+        for sentence in _checked(part, reply, writer, bench) or part.best:
             if sentence.text not in said:
                 said.add(sentence.text)
                 summary.append(sentence)
@@ -56,13 +64,15 @@ def _parts(brief: Brief, sections: Sequence[Section], bench: Workbench) -> list[
         by_question.setdefault(section.question, []).extend(_sentences(section))
     if brief.shape == "history":
         # What was said last is what holds.
-        return [_Part(brief.question, _best(brief.question, [*by_question.values()][-1], bench), 2)]
+        last = [*by_question.values()][-1]
+        best = _best(brief.question, last, bench)
+        return [_Part(brief.question, [s for s in last if s in best], 2, in_order=True)]
     if len(by_question) > _MOST_PARTS:
         body = [sentence for sentences in by_question.values() for sentence in sentences]
         by_question = {brief.question: body}
     each = max(1, _SENTENCES // len(by_question))
     return [
-        _Part(question, _best(question, sentences, bench)[: 4 if each == 1 else None], each)
+        _Part(question, _best(question, sentences, bench)[: 3 if each == 1 else None], each)
         for question, sentences in by_question.items()
     ]
 
@@ -82,6 +92,7 @@ def _prompt(part: _Part, wishes: Sequence[str]) -> Prompt:
         "question": part.question,
         "findings": [f"“{s.text}”" if s.kind == "quote" else s.text for s in part.findings],
         "sentences": part.sentences,
+        "in_order": part.in_order,
         "preferences": wishes,
     }
     return Prompt("summary", values, 30 + 45 * part.sentences, shrink="findings")
@@ -102,6 +113,8 @@ def _checked(part: _Part, reply: str, writer: Writer, bench: Workbench) -> list[
             cited = list(dict.fromkeys(c for finding in grounds for c in finding.citations))
             kept.append(Sentence(text, "written", cited, "inferred"))
             bench.journal.note("sentence", text=text, kept=True, reason="inferred from findings")
+    if kept and kept[0].text != texts[0]:
+        kept.insert(0, part.best[0])  # The sentence that gave the answer itself has failed.
     return kept[: part.sentences]
 
 

@@ -10,7 +10,7 @@ from deep_researcher.errors import OutOfTime
 from deep_researcher.evidence import Sentence
 from deep_researcher.inquiry.names import share
 from deep_researcher.prompting.assistant import Prompt, estimate_tokens
-from deep_researcher.reading.facts import Fact, label_of
+from deep_researcher.reading.facts import Fact, label_of, subject_of_document
 from deep_researcher.reading.references import leans_back
 from deep_researcher.reading.study import Finding
 from deep_researcher.text.words import covered, words
@@ -21,6 +21,8 @@ from deep_researcher.writing.cleaning import drafted_sentences
 from deep_researcher.writing.repetition import DuplicateFilter
 
 _FIRST_PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|us|[Mm]y)\b|^I\b")
+_LONG_LINE = 30
+"""From a shorter line, a second sentence is padding."""
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 
 
@@ -50,7 +52,7 @@ class Writer:
             for finding in findings
             if not finding.question and (len(finding.lines) > 1 or id(finding) not in drafts)
             for line in finding.lines
-            if not any(map(line.backs, drafts.get(id(finding), ())))
+            if not _is_told(line, drafts.get(id(finding), []))
         ]
         alone = dict(zip(left, self._drafted([Finding([line]) for line in left]), strict=True))
         self.tally.repaired += sum(map(len, alone.values())) if whole else 0
@@ -65,7 +67,7 @@ class Writer:
             same = next((line for line in lines if words(line.text) == words(text)), None)
             if not same and _FIRST_PERSON.search(_QUOTATION.sub("", text)):
                 reason = "it speaks as its source"
-            elif leans_back(text) and not (results and results[-1]):
+            elif not reason and leans_back(text) and not (results and results[-1]):
                 reason = "it points at nothing"
             self._bench.journal.note("sentence", text=text, kept=not reason, reason=reason)
             self.tally.drafted += 1
@@ -98,15 +100,16 @@ class Writer:
         notes = [line.shown for line in lines]
         values = {
             "question": finding.question,
+            "answer": finding.answer,
             "subject": lines[0].passage.title,
             "notes": notes,
             "groups": [
                 (label, [line.shown for line in group])
-                for label, group in groupby(lines, lambda line: label_of(line.passage))
+                for label, group in groupby(lines, lambda line: _background(line, finding))
             ],
             "preferences": self.wishes,
         }
-        size = 40 + round(1.2 * estimate_tokens(" ".join(notes)))
+        size = 30 + estimate_tokens(" ".join(notes))
         return Prompt("write_fact" if finding.question else "write", values, size)
 
     def _paragraph(
@@ -118,9 +121,11 @@ class Writer:
             return next((n for n, line in enumerate(lines) if line.backs(sentence)), 0)
 
         for line in () if finding.question and draft else finding.lines:
-            if any(map(line.backs, sentences)):
+            if _is_told(line, sentences):
                 continue
-            more = alone.get(line) or self._quoted(line, finding, sentences)
+            more = alone.get(line, [])[: 1 + line.size // _LONG_LINE] or self._quoted(
+                line, finding, sentences
+            )
             after = [n + 1 for n, s in enumerate(sentences) if place(s) <= lines.index(line)]
             at = max(after, default=0)
             while at < len(sentences) and leans_back(sentences[at].text):
@@ -130,10 +135,12 @@ class Writer:
 
     def _quoted(self, line: Fact, finding: Finding, written: Sequence[Sentence]) -> list[Sentence]:
         """In prose, a fragment or a scrap of talk is left out rather than quoted."""
-        if self._bench.assistant and not finding.question:
-            is_told = covered(line.text, " ".join(s.text for s in written)) > 0.7
-            if is_told or line.speaker or not line.is_statement:
-                return []
+        if (
+            self._bench.assistant
+            and not finding.question
+            and (line.speech or not line.is_statement)
+        ):
+            return []
         return [f.quoted for f in line.chain[-2:] if not any(map(f.backs, written))]
 
     def _new(self, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -150,8 +157,20 @@ class Writer:
         return kept
 
 
+def _background(line: Fact, finding: Finding) -> str:
+    """Only where the line needs it, as a small model writes about whatever it is shown."""
+    subject = subject_of_document(line.passage)
+    is_needed = _FIRST_PERSON.search(line.text) or not covered(subject, line.text)
+    return subject if (finding.question or is_needed) and not line.speech else ""
+
+
 def _with_antecedents(lines: Sequence[Fact]) -> list[Fact]:
     return list(dict.fromkeys(fact for line in lines for fact in line.chain[-2:]))
+
+
+def _is_told(line: Fact, sentences: Sequence[Sentence]) -> bool:
+    text = " ".join(sentence.text for sentence in sentences)
+    return any(map(line.backs, sentences)) or covered(line.shown, text) > 0.7
 
 
 def _keeps_the_answer(sentences: Sequence[Sentence], finding: Finding) -> bool:
