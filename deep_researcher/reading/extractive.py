@@ -9,7 +9,8 @@ from deep_researcher.inquiry.judge import best_span
 from deep_researcher.inquiry.names import roots, share
 from deep_researcher.inquiry.questions import asks_for_a_span, telling_roots
 from deep_researcher.reading.facts import Fact
-from deep_researcher.reading.reader import Choice, Page, names_it
+from deep_researcher.reading.grounding import names_it
+from deep_researcher.reading.reader import Choice, Page
 from deep_researcher.text.words import one_line
 from deep_researcher.workbench import Workbench
 

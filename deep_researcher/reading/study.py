@@ -25,6 +25,7 @@ from deep_researcher.workbench import Workbench
 _FACT_PAGE = 230
 _SMALLEST_PAGE, _LARGEST_PAGE = 250, 450
 _READ_FOR_A_WORD = 2.2
+_BEST = 3
 _MOST_LINES = 10
 _SENTENCE_WORDS = 26
 """What a longer line comes to once it is written up."""
@@ -96,7 +97,7 @@ class Study:
             if (choice := self._look_up(question, result.lead.asks, lines)).lines:
                 found = Finding(choice.lines, result.lead.asks, choice.answer)
                 return [found, *self._hops(result.lead)]
-        choice = self._look_up(question, question.text, self._unread(question))
+        choice = self._look_up(question, question.text, self._candidates(question))
         bridges = (r.answer for r in own if r.is_step and is_a_bridge(r.answer, question.text))
         if not choice.lines or any(share(choice.answer, name) == 1 for name in bridges):
             return []
@@ -106,8 +107,19 @@ class Study:
         self, question: Question, asked: str, lines: list[Fact], *, is_step: bool = False
     ) -> Choice:
         ranked = by_relevance([asked], lines, self.bench)
+        before = (r for r in self._own(question) if r.asked == asked)
+        # If a new search has brought nothing better, the rest would only tempt a wrong answer.
+        if {line.id for line in ranked[:_BEST]} <= {key for r in before for key in r.shown}:
+            ranked = []
         shown = fill_page(ranked, _FACT_PAGE, surroundings(lines, 1))
-        page = Page(asked, shown, [line for line in ranked if line in shown], 2, for_a_fact=True)
+        page = Page(
+            asked,
+            shown,
+            [line for line in ranked if line in shown],
+            2,
+            for_a_fact=True,
+            is_a_hop=asked != question.text,
+        )
         return self._choose(question, page, is_step=is_step)
 
     def _choose(self, question: Question, page: Page, *, is_step: bool = False) -> Choice:

@@ -15,6 +15,7 @@ from deep_researcher.reading.references import leans_back
 from deep_researcher.reading.study import Finding
 from deep_researcher.text.words import covered, words
 from deep_researcher.verify.checker import Checker
+from deep_researcher.verify.inference import rests_on
 from deep_researcher.verify.lines import chosen_lines
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.cleaning import drafted_sentences
@@ -92,8 +93,18 @@ class Writer:
             lines = _with_antecedents(finding.lines)
             texts = drafted_sentences(reply, " ".join(line.text for line in lines))
             passed = list(filter(None, self.checked(texts, lines)))
+            if finding.question and texts and not passed:
+                passed = self._inferred(texts[0], finding)
             drafts.append(passed if _keeps_the_answer(passed, finding) else [])
         return drafts
+
+    def _inferred(self, text: str, finding: Finding) -> list[Sentence]:
+        """An answer that the lines imply but do not state is marked, and they follow it."""
+        quoted = [line.quoted for line in _with_antecedents(finding.lines)]
+        if not rests_on(text, quoted, finding.question, self._bench.entailer):
+            return []
+        quotes = [citation for sentence in quoted for citation in sentence.citations]
+        return [Sentence(text, "written", quotes, "inferred"), *quoted]
 
     def _prompt(self, finding: Finding) -> Prompt:
         lines = _with_antecedents(finding.lines)

@@ -1,0 +1,68 @@
+"""Finds the lines behind a model's answer. A small one often has it right and the numbers wrong."""
+
+from collections.abc import Sequence
+
+from deep_researcher.evidence import Passage
+from deep_researcher.inquiry.names import mentions, names, roots, share, sure_names, years
+from deep_researcher.reading.facts import Fact
+from deep_researcher.text.sentences import split_sentences
+from deep_researcher.text.words import words
+from deep_researcher.verify.language import likely_languages
+from deep_researcher.verify.lines import Search, chosen_lines
+
+
+def lines_behind(text: str, page: Sequence[Fact]) -> list[Fact]:
+    """The one or two lines that each of its sentences draws on most."""
+    lines = chosen_lines([(line.citation, line.shown, "") for line in page])
+    used = [line for part in split_sentences(text) for line in Search(part, lines).fewest()[:2]]
+    return [page[line.order] for line in used]
+
+
+def lines_giving(
+    answer: str, question: str, numbered: list[Fact], page: Sequence[Fact], *, may_bridge: bool
+) -> list[Fact]:
+    """None if the answer is the model's own knowledge, or is given of something else."""
+    claim = f"{question.rstrip('?')} {answer}"
+    own = " ".join(word for word in answer.split() if not share(word, question)) or answer
+    holders = [line for line in page if share(own, f"{line.passage.context} {line.shown}") >= 0.5]
+    if not roots(own) or words(answer)[0] in ("yes", "no"):
+        holders = [*numbered, *lines_behind(claim, page)]
+    elif not likely_languages(question) & likely_languages(" ".join(f.text for f in page)):
+        return numbered or holders[:1]  # Across languages, no words are shared.
+
+    def fit(line: Fact) -> float:
+        asked = share(question, f"{line.passage.context} {line.shown}")
+        return share(own, line.shown) + asked + 0.3 * (line in numbered)
+
+    for best in sorted(holders, key=fit, reverse=True):
+        near = lines_behind(claim, [line for line in page if line.passage == best.passage])
+        lines = sorted({best, *near}, key=lambda line: line.index)
+        if names_it(question, best.passage) or _is_taken_for_granted(question, page):
+            return lines
+        if may_bridge and (bridge := _bridge(question, best, page)):
+            return [*lines, bridge]
+    return []
+
+
+def names_it(question: str, passage: Passage) -> bool:
+    """Whether it has one of the question's names, and no other years in the place of its own."""
+    text = f"{passage.source} {passage.in_context}"
+    found, asked = names(question), years(question)
+    named = not found or any(share(name, text) > 0.5 for name in found)
+    return named and (not asked or not years(text) or bool(asked & years(text)))
+
+
+def _is_taken_for_granted(question: str, page: Sequence[Fact]) -> bool:
+    """A manual names its product in many places, but not in every passage."""
+    naming = {line.passage.source for line in page if names_it(question, line.passage)}
+    return not years(question) and len(naming) > max(1, len({f.passage.source for f in page}) / 2)
+
+
+def _bridge(question: str, line: Fact, page: Sequence[Fact]) -> Fact | None:
+    """A line on what the question names, which also names what the answer's passage is about."""
+    for other in (fact for fact in page if names_it(question, fact.passage)):
+        links = (name for name in sure_names(other.text) if share(name, question) < 1)
+        about = f"{line.passage.context} {line.text}"
+        if other.passage.source == line.passage.source or any(mentions(about, n) for n in links):
+            return other
+    return None
