@@ -12,7 +12,8 @@ import time
 from pathlib import Path
 
 from tests.batch import rig
-from tests.runs.rig import TOPIC, paraphrase
+from tests.fake_model import honest
+from tests.runs.rig import TOPIC
 from tests.servers import ModelServer
 
 # From the first job's arrival to the last one's end, by the database's clock.
@@ -22,7 +23,7 @@ _SPAN = "SELECT extract(epoch FROM max(at) - min(at))::float FROM procrastinate_
 def measure(address: str, prepared: Path, workers: int, rows: int, wait: float) -> dict:
     def slowly(call):
         time.sleep(wait)
-        return paraphrase(call)
+        return honest(call)
 
     folder = prepared / f"{workers}-workers"
     folder.mkdir()

@@ -1,7 +1,6 @@
-"""A small made-up corpus, a scripted writer, and the command line run in process."""
+"""A small made-up corpus, and the command line run in process."""
 
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,14 +38,6 @@ Honey bees tell one another where flowers are by a dance on the comb. The angle 
 the direction from the hive, and its length gives the distance.
 """,
 }
-_REWORDING = {
-    "was opened to traffic": "opened to traffic",
-    "started in": "began in",
-    "reached its peak": "peaked",
-    "displays": "shows",
-    "the main cargoes": "the chief cargoes",
-    "is now": "is today",
-}
 
 
 def write_corpus(folder, documents=DOCUMENTS):
@@ -54,18 +45,6 @@ def write_corpus(folder, documents=DOCUMENTS):
     for name, text in documents.items():
         (folder / name).write_text(text, encoding="utf-8")
     return folder
-
-
-def faithful(call):
-    """Plans nothing, and gives back what it was shown in slightly other words."""
-    if call.schema:
-        return json.dumps({"questions": [], "query": "canal locks"})
-    text = re.sub(r"(?m)^- ", "", call.messages[-1]["content"])
-    if "heading" in call.messages[0]["content"]:
-        return " ".join(text.split()[:4])
-    for old, new in _REWORDING.items():
-        text = text.replace(old, new)
-    return text
 
 
 def assert_quotes_stand(record):

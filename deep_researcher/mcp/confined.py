@@ -9,7 +9,7 @@ from pathlib import Path
 
 from deep_researcher.answering.answer import Answer
 from deep_researcher.errors import UsageError
-from deep_researcher.evidence import Found, Skipped, Verdict
+from deep_researcher.evidence import Found, Passage, Skipped, Verdict
 from deep_researcher.mcp.fence import Fence
 from deep_researcher.protocols import Notify, Progress, Source
 from deep_researcher.report.steps import Step
@@ -18,6 +18,7 @@ from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.pace import Cancelled
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.settings import Settings
+from deep_researcher.sources.local import LocalSource
 
 
 class ConfinedResearcher(Researcher):
@@ -106,6 +107,7 @@ class _ConfinedParts(Parts):
         with super().sources(settings.replace(docs=docs), fresh=fresh) as (sources, skipped):
             if paths:
                 name = ", ".join(map(str, places.files))
+                assert isinstance(sources[0], LocalSource)
                 sources = [_Files(sources[0], name, self._fence, self.cancelled), *sources[1:]]
             yield sources, list(dict.fromkeys([*refused, *skipped]))
 
@@ -114,7 +116,7 @@ class _ConfinedParts(Parts):
 class _Files:
     """The index is shared, so it may hold what another process has since read through a link."""
 
-    inner: Source
+    inner: LocalSource
     name: str
     fence: Fence
     cancelled: threading.Event
@@ -125,3 +127,9 @@ class _Files:
             raise Cancelled
         found = self.inner.search(query, k)
         return replace(found, hits=[h for h in found.hits if self.fence.holds(h.passage.source)])
+
+    def documents(self) -> list[str]:
+        return list(filter(self.fence.holds, self.inner.documents()))
+
+    def passages(self, source: str) -> list[Passage]:
+        return self.inner.passages(source) if self.fence.holds(source) else []

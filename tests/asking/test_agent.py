@@ -8,8 +8,9 @@ from deep_researcher.answering.agent import MOST_STEPS
 from deep_researcher.models.chat import from_langchain
 from deep_researcher.protocols import ChatRequest, Message, ToolCall
 from deep_researcher.settings import Settings
+from tests.fake_model import honest
 from tests.servers import ModelServer, Status
-from tests.world import assert_quotes_stand, faithful
+from tests.world import assert_quotes_stand
 
 BIRTHPLACE = "Where was the founder of Halden Optics born?"
 RATE = "How many passengers per trip did the Lysa ferry carry?"
@@ -23,7 +24,7 @@ def steps(*scripted):
 
     def script(call):
         if not call.schema:
-            return faithful(call)
+            return honest(call)
         tool, text = left.pop(0) if left else ("finish", "")
         return json.dumps({"tool": tool, "input": text})
 

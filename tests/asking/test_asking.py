@@ -6,8 +6,9 @@ import pytest
 from deep_researcher import Researcher, Settings
 from deep_researcher.errors import UsageError
 from deep_researcher.memory import Memory
+from tests.fake_model import FakeModel, honest
 from tests.servers import ModelServer
-from tests.world import assert_quotes_stand, command, faithful
+from tests.world import assert_quotes_stand, command
 
 GERMANY = "How much solar did Germany install in 2023?"
 
@@ -80,7 +81,7 @@ def test_one_call_writes_and_an_invention_is_not_published(asker):
 )
 def test_a_models_rewrite_is_taken_only_if_faithful(asker, rewrite, understood):
     asker("Who founded Halden Optics?")
-    with ModelServer(lambda c: json.dumps({"question": rewrite}) if c.schema else faithful(c)) as s:
+    with ModelServer(lambda c: json.dumps({"question": rewrite}) if c.schema else honest(c)) as s:
         answer = asker("Where was she born?", model="ollama:fake", base_url=s.url)
     assert answer.understood == understood
 
@@ -93,7 +94,7 @@ def test_preferences_apply_and_only_approval_saves_one(asker, docs):
     assert not asker(GERMANY).markdown.startswith("- ")
     memory.add("I prefer bullet points")
     memory.add("Use British spelling")
-    with ModelServer(faithful) as server:
+    with ModelServer(honest) as server:
         answer = asker(GERMANY, model="openai:fake", base_url=server.url)
     assert answer.markdown.startswith("- ")
     assert "British spelling" in server.calls[0].prompt
@@ -101,7 +102,7 @@ def test_preferences_apply_and_only_approval_saves_one(asker, docs):
 
 def test_a_run_gives_its_evidence_its_model_and_its_sources(asker, docs):
     Memory(Settings().home, "default").add("I prefer short reports with bullet points")
-    with ModelServer(faithful) as server:
+    with ModelServer(honest) as server:
         settings = Settings(docs=[docs], model="ollama:fake", base_url=server.url, loops=1)
         with Researcher(settings) as researcher:
             report = researcher.run("Solar power in Germany")
@@ -144,3 +145,12 @@ def test_the_command(asker, docs, capsys):
     assert_quotes_stand(record)
     fresh = command(capsys, "ask", "And in Peru?", *flags, "--new")
     assert (fresh.code, fresh.out) == (3, "The sources do not answer this question.\n")
+
+
+def test_a_complete_question_is_not_rewritten_from_the_thread(asker):
+    asker("How much oil did Australia export?")
+    question = "How much of its oil did Brazil import?"
+    model = FakeModel(standalone={"question": "How much of Australia's oil did Brazil import?"})
+    with ModelServer(model) as server:
+        answer = asker(question, model="ollama:fake", base_url=server.url)
+    assert answer.understood == question and not model.steps("standalone")

@@ -59,6 +59,7 @@ def test_a_pronoun_can_mean_the_last_answer():
         "What is OPEC?",
         "Who won?",
         "How did Japan secure its oil?",
+        "How much of its oil did Brazil import?",
         "When was Acme founded, and who owns it?",
         "Why do cats lick their paws?",
         "How long does it take to reach Mars?",

@@ -6,7 +6,7 @@ import pytest
 
 import deep_researcher
 from tests.batch import rig
-from tests.runs.rig import paraphrase
+from tests.fake_model import honest
 from tests.servers import ModelServer
 from tests.world import command
 
@@ -30,7 +30,7 @@ def cli(capsys, monkeypatch):
 
 @pytest.fixture
 def server():
-    with ModelServer(paraphrase) as started:
+    with ModelServer(honest) as started:
         yield started
 
 

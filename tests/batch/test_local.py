@@ -9,7 +9,8 @@ import pytest
 
 from deep_researcher.runs.database import RunDatabase
 from tests.batch.rig import ROOT
-from tests.runs.rig import NODES, TOPIC, nodes, paraphrase
+from tests.fake_model import honest
+from tests.runs.rig import NODES, TOPIC, nodes
 from tests.servers import Status
 from tests.world import assert_quotes_stand
 
@@ -52,9 +53,7 @@ def test_rows_have_their_own_settings_and_an_index_page(batch, cli, docs):
 
 
 def test_it_goes_on_past_a_failure_and_next_time_does_only_what_is_left(batch, server):
-    server.script = lambda call: (
-        Status(401, "bad key") if "Orvane" in call.prompt else paraphrase(call)
-    )
+    server.script = lambda call: Status(401, "bad key") if "Orvane" in call.prompt else honest(call)
     text, model = f"topic\n{TOPIC}\n{BEES}\n", ["--model", "openai:fake", "--base-url", server.url]
     first = batch(text, *model)
     assert (first.code, column(first, "status")) == (1, ["failed", "complete"])
@@ -62,7 +61,7 @@ def test_it_goes_on_past_a_failure_and_next_time_does_only_what_is_left(batch, s
 
     edited = Path(column(first, "report")[1])
     edited.write_text("My own edits")
-    server.script, server.calls = paraphrase, []
+    server.script, server.calls = honest, []
     second = batch(f"topic\n\n{BEES}\n{TOPIC}\n", *model)
     assert (second.code, column(second, "skipped")) == (0, [True, False])
     assert column(second, "run") == column(first, "run")[::-1]

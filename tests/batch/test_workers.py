@@ -15,7 +15,8 @@ from deep_researcher.batch import jobs
 from deep_researcher.runs.postgres import schema
 from deep_researcher.runs.postgres.connection import connect
 from tests.batch.rig import PASSWORD, exit_code, said, sql, wait_until
-from tests.runs.rig import NODES, TOPIC, paraphrase
+from tests.fake_model import honest
+from tests.runs.rig import NODES, TOPIC
 from tests.servers import ModelServer, Status
 
 RESCUED_TWICE = "SELECT FROM procrastinate_jobs WHERE priority > 1 AND status IN ('todo', 'doing')"
@@ -43,7 +44,7 @@ class Holding(ModelServer):
         if not call.schema and "Orvane" in call.prompt:
             self.reached.set()
             self.go.wait()
-        return paraphrase(call)
+        return honest(call)
 
     def __exit__(self, *error):
         self.go.set()
@@ -158,7 +159,7 @@ def test_a_worker_whose_model_does_not_answer_spoils_no_job(batch, crew, queue, 
 
 def test_a_failure_comes_back_with_its_cause_and_can_be_retried(batch, crew, docs, server):
     server.script = lambda call: (
-        Status(400, "too long") if "Orvane" in call.prompt else paraphrase(call)
+        Status(400, "too long") if "Orvane" in call.prompt else honest(call)
     )
     worker = crew.start("--docs", docs, server=server, wikipedia_url=server.url)
     topics = [TOPIC, "Beekeepers in Tolvenna"]
@@ -167,7 +168,7 @@ def test_a_failure_comes_back_with_its_cause_and_can_be_retried(batch, crew, doc
     assert (done.code, failed["status"], complete["model"]) == (1, "failed", "openai:fake")
     assert "too long" in failed["cause"] and "`model` is ignored" in done.err
     assert "too long" in Path(done.json["index"]).read_text(encoding="utf-8")
-    server.script = paraphrase
+    server.script = honest
     again = batch(topics)
     assert (again.code, [row["skipped"] for row in again.json["rows"]]) == (0, [False, True])
 
@@ -180,7 +181,7 @@ def test_a_failure_comes_back_with_its_cause_and_can_be_retried(batch, crew, doc
 
 
 def test_a_job_cannot_send_a_workers_key_elsewhere(crew, queue, docs, server):
-    with ModelServer(paraphrase) as other, connect(queue) as connection:
+    with ModelServer(honest) as other, connect(queue) as connection:
         schema.prepare(connection)
         wishes = {
             "base_url": other.url,

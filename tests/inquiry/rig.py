@@ -1,12 +1,14 @@
-"""The three finding nodes over passages held in memory, with the real encoders."""
+"""The nodes of a run over passages held in memory, with the real encoders for finding."""
 
-import json
 from dataclasses import replace
 from functools import cache
 
+from deep_researcher.answering.searching import Scratch
 from deep_researcher.evidence import Found, Passage
+from deep_researcher.graph.finalize import finalize
 from deep_researcher.graph.generate_query import generate_query
 from deep_researcher.graph.reflect import reflect
+from deep_researcher.graph.summarize import summarize
 from deep_researcher.graph.web_research import web_research
 from deep_researcher.index.ranking import rank
 from deep_researcher.index.remembering import RememberingEmbedder
@@ -14,10 +16,10 @@ from deep_researcher.journal import Journal
 from deep_researcher.models.encoders import Encoders
 from deep_researcher.prompting.assistant import Assistant
 from deep_researcher.prompting.templates import Templates
-from deep_researcher.protocols import ChatReply
 from deep_researcher.settings import Settings
 from deep_researcher.state import SummaryState
 from deep_researcher.workbench import Workbench
+from tests.runs.rig import Literal
 
 
 def article(title, *texts, source=None):
@@ -76,7 +78,7 @@ class Readers:
 
 class Shelf:
     def __init__(self, passages=LIBRARY, *, name="docs", remote=False, error=None, most=None):
-        self.passages, self.name, self.remote, self.error = passages, name, remote, error
+        self.held, self.name, self.remote, self.error = passages, name, remote, error
         self.most = most
         self.asked = []
 
@@ -84,38 +86,17 @@ class Shelf:
         self.asked.append(query)
         if self.error:
             raise self.error
-        return Found(rank(query, self.passages, embedder(), self.most or k))
+        return Found(rank(query, self.held, embedder(), self.most or k))
 
 
-class Scripted:
-    """A chat model that answers a plan with `plan`, and a request for a query with `query`."""
+class Folder(Shelf):
+    """A source that can list its documents."""
 
-    name, slots, context_tokens = "scripted", 1, 4096
+    def documents(self):
+        return list(dict.fromkeys(passage.source for passage in self.held))
 
-    def __init__(self, plan=(), query="", raw=None):
-        self.plan, self.query, self.raw = plan, query, raw
-        self.prompts = []
-
-    def complete(self, request):
-        prompt = "\n".join(message.content for message in request.messages)
-        self.prompts.append(prompt)
-        if self.raw is not None:
-            return ChatReply(self.raw)
-        if "questions" in request.schema["properties"]:
-            plan = self.plan(prompt) if callable(self.plan) else self.plan
-            return ChatReply(json.dumps({"questions": list(plan)}))
-        return ChatReply(json.dumps({"query": self.query}))
-
-
-class Box:
-    def __init__(self):
-        self.held = {}
-
-    def keep(self, passages):
-        self.held.update({passage.id: passage for passage in passages})
-
-    def passage(self, passage_id):
-        return self.held[passage_id]
+    def passages(self, source):
+        return [passage for passage in self.held if passage.source == source]
 
 
 def workbench(*sources, model=None, deadline_at=None, **settings):
@@ -128,16 +109,16 @@ def workbench(*sources, model=None, deadline_at=None, **settings):
         embedder=embedder(),
         reranker=Readers(),
         answer_finder=Readers(),
-        entailer=None,
+        entailer=Literal(),
         templates=templates,
-        archive=Box(),
+        archive=Scratch(),
         journal=journal,
     )
 
 
 def advance(state, node, bench):
     changes = node(state, bench)
-    for name in {"web_research_results", "sources_gathered"} & changes.keys():
+    for name in {"web_research_results", "sources_gathered", "spent"} & changes.keys():
         changes[name] = [*getattr(state, name), *changes[name]]
     return replace(state, **changes)
 
@@ -148,7 +129,8 @@ def planned(topic, bench):
 
 def finish(state, bench):
     while not state.stop_reason:
-        state = advance(advance(state, web_research, bench), reflect, bench)
+        for node in (web_research, summarize, reflect):
+            state = advance(state, node, bench)
     return state
 
 
@@ -158,3 +140,11 @@ def inquire(topic, bench):
 
 def published(state, bench):
     return [bench.archive.passage(kept.passage) for kept in state.evidence if kept.score >= 0.3]
+
+
+def written(topic, bench):
+    return advance(inquire(topic, bench), finalize, bench)
+
+
+def said(sentences):
+    return " ".join(sentence.text for sentence in sentences)

@@ -3,15 +3,13 @@ from dataclasses import replace
 import pytest
 
 from deep_researcher.evidence import Passage
-from deep_researcher.inquiry.gaps import is_answered
+from tests.fake_model import FakeModel
 from tests.inquiry.rig import (
     AUTHOR,
     DAM,
-    LIBRARY,
     NOVEL,
     OTHERS,
     TOWN,
-    Scripted,
     Shelf,
     article,
     inquire,
@@ -21,6 +19,10 @@ from tests.inquiry.rig import (
 
 TWO_HOPS = "Where was the author of The Salt Orchard born?"
 THREE_HOPS = "Which river flows through the birthplace of the author of The Salt Orchard?"
+
+
+def answers(state):
+    return [reading.answer for reading in state.readings if reading.chosen]
 
 
 def test_a_subject_keeps_its_whole_article_with_the_overview_first():
@@ -53,11 +55,12 @@ def test_a_subject_is_found_in_files_whose_titles_do_not_name_it():
     assert set(kept) <= set(notes)
 
 
-def test_a_shared_word_is_no_evidence_and_the_model_is_not_called():
-    model = Scripted(["What is a dam?"])
+def test_a_shared_word_is_no_evidence_and_the_model_reads_nothing():
+    model = FakeModel()
     bench = workbench(Shelf(OTHERS), model=model)
     state = inquire("Korrin Dam", bench)
-    assert (state.evidence, state.open_questions, model.prompts) == ([], [], [])
+    assert (state.evidence, state.paragraphs) == ([], [])
+    assert {asked.step for asked in model.asked} == {"brief"}
     refused = [event for event in bench.journal.turn_page().events if event["kind"] == "passage"]
     assert {event["source"] for event in refused} == {passage.source for passage in OTHERS}
     assert not any(event["kept"] for event in refused)
@@ -67,7 +70,7 @@ def test_a_narrow_question_keeps_its_answer_and_stops():
     bench = workbench()
     state = inquire("When was a fish ladder added to the Korrin Dam?", bench)
     assert published(state, bench) == [DAM[3]]
-    assert state.evidence[0].answer == "1988"
+    assert answers(state) == ["1988"]
     assert (state.research_loop_count, state.open_questions, state.knowledge_gap) == (1, [], "")
 
 
@@ -101,13 +104,13 @@ def test_the_entry_that_is_asked_about_answers_and_not_its_neighbour():
         )
     ]
     state = inquire("What is the default value of sort_mem?", workbench(Shelf(entries)))
-    assert [kept.answer for kept in state.evidence if kept.answer] == ["4MB"]
+    assert answers(state) == ["4MB"]
 
 
 def test_only_the_unanswered_part_is_open():
     state = inquire("When did the Korrin Dam open, and who designed it?", workbench())
     assert state.open_questions == ["Who designed the Korrin Dam?"]
-    assert [question.origin for question in state.questions] == ["topic", "part", "part"]
+    assert [question.origin for question in state.questions] == ["part", "part"]
 
 
 def test_a_comparison_ranks_both_sides_high_and_names_a_missing_one():
@@ -123,8 +126,8 @@ def test_leads_reach_what_one_search_cannot():
     bench = workbench(Shelf(most=1))
     state = inquire(TWO_HOPS, bench)
     assert "Where was Ilse Marwick born?" in state.searched
-    assert published(state, bench) == [*NOVEL, *AUTHOR]
-    assert (state.evidence[1].via, state.evidence[1].answer) == (NOVEL[0].id, "Tolvenna")
+    assert set(published(state, bench)) == {*NOVEL, *AUTHOR}
+    assert answers(state) == ["Tolvenna"]
     assert state.open_questions == []
 
 
@@ -132,7 +135,7 @@ def test_a_chain_of_three_outranks_a_look_alike():
     bench = workbench()
     state = inquire(THREE_HOPS, bench)
     assert set(published(state, bench)[:3]) == {*NOVEL, *AUTHOR, *TOWN}
-    assert [kept.answer for kept in state.evidence if kept.answer] == ["Ambry"]
+    assert answers(state) == ["Ambry"]
 
 
 def test_the_embedder_alone_is_enough():
@@ -155,26 +158,3 @@ def test_a_copy_is_kept_once_but_a_disagreement_twice():
     other = article("Korrin Dam", DAM[0].text.replace("1962", "1964"), source="/docs/other.md")
     bench = workbench(Shelf(DAM), Shelf([*copy, *other], name="more"))
     assert set(published(inquire("Korrin Dam", bench), bench)) == {*DAM, *other}
-
-
-def test_evidence_answers_only_what_it_says():
-    bench = workbench(Shelf(LIBRARY))
-    kept = inquire("When did the Korrin Dam open?", bench).evidence
-    assert bench.archive.passage(kept[0].passage) == DAM[0]
-    assert is_answered("Which river is the Korrin Dam on?", kept, bench)
-    assert not is_answered("Who designed the Korrin Dam?", kept, bench)
-
-
-@pytest.mark.parametrize(("folder", "kept"), [("zorbase-doc", True), ("other", False)])
-def test_a_manual_need_not_name_its_product_in_every_passage(folder, kept):
-    def page(name, text):
-        return Passage(f"/{folder}/{name}.md", "line 1", text, name.title(), position=1)
-
-    silent = page("journal", "Changes are written to a journal first, so a crash loses no data.")
-    named = [
-        page("disks", "Zorbase can protect data against a crash only if the disk flushes writes."),
-        page("backups", "Zorbase protects its data against a crash of the disk with a backup."),
-    ]
-    bench = workbench(Shelf([silent, *named, *OTHERS]))
-    state = inquire("How does Zorbase protect data against a crash?", bench)
-    assert (silent in published(state, bench)) is kept

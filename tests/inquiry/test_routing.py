@@ -2,8 +2,20 @@ import pytest
 
 from deep_researcher.errors import SearchError
 from deep_researcher.evidence import Found, Skipped
+from deep_researcher.inquiry.queries import signature
 from deep_researcher.inquiry.routing import PRIVACY_WARNING
-from tests.inquiry.rig import DAM, OTHERS, Scripted, Shelf, inquire, planned, published, workbench
+from tests.fake_model import NOT_STATED, FakeModel
+from tests.inquiry.rig import (
+    DAM,
+    OTHERS,
+    Folder,
+    Shelf,
+    article,
+    inquire,
+    planned,
+    published,
+    workbench,
+)
 
 QUESTION = "In which year was a fish ladder added to the Korrin Dam?"
 
@@ -14,7 +26,7 @@ def web(passages=DAM, **options):
 
 def test_what_the_documents_answer_stays_on_the_machine():
     engine = web()
-    bench = workbench(Shelf(), engine, model=Scripted(["Why was the Korrin fish ladder added?"]))
+    bench = workbench(Shelf(), engine, model=FakeModel())
     assert inquire(QUESTION, bench).open_questions == []
     assert engine.asked == []
     assert bench.journal.turn_page().warnings == []
@@ -37,16 +49,17 @@ def test_news_goes_to_the_web_first_and_falls_back_to_the_documents():
     assert state.web_research_results[-1].source == "docs"
 
 
-def test_a_plan_under_review_sends_nothing_out():
+@pytest.mark.parametrize("topic", [QUESTION, "Korrin Dam", "What did we decide on the dam?"])
+def test_a_plan_under_review_sends_nothing_out(topic):
     engine = web()
-    planned(QUESTION, workbench(Shelf(OTHERS), engine, model=Scripted(), review=True))
+    planned(topic, workbench(Folder(OTHERS), engine, model=FakeModel(), review=True))
     assert engine.asked == []
 
 
 @pytest.mark.parametrize("budget", [1, 2, 3])
 def test_the_budget_counts_every_search(budget):
     docs, engine = Shelf(), web()
-    model = Scripted(["Who was the Korrin engineer?", "Who financed Korrin?"])
+    model = FakeModel(read_fact=NOT_STATED)
     bench = workbench(docs, engine, model=model, max_searches=budget)
     state = inquire("Who designed the great Korrin Dam?", bench)
     assert len(docs.asked) + len(engine.asked) == budget
@@ -56,7 +69,7 @@ def test_the_budget_counts_every_search(budget):
 def test_failing_is_not_finding_nothing():
     engine = web(error=SearchError("rate-limited; wait a minute"))
     with pytest.raises(SearchError, match=r"^Search failed: rate-limited; wait a minute$"):
-        inquire("Korrin Dam", workbench(engine, model=Scripted()))
+        inquire("Korrin Dam", workbench(engine, model=FakeModel()))
     assert engine.asked == ["Korrin Dam"]
 
 
@@ -81,3 +94,19 @@ def test_what_a_source_skips_or_warns_of_is_recorded():
     page = bench.journal.turn_page()
     assert page.skipped == [Skipped("https://example.org", "a bot check")]
     assert page.warnings == ["one engine is down"]
+
+
+def test_what_the_documents_only_come_near_is_then_asked_of_the_web():
+    engine = web(
+        article("Korrin Dam", "Ada Reyes designed the Korrin Dam.", source="https://a.test")
+    )
+    state = inquire("Who designed the Korrin Dam?", workbench(Shelf(), engine, model=FakeModel()))
+    assert "Ada Reyes" in state.running_summary and not state.open_questions
+
+
+def test_two_sections_with_one_query_share_its_search():
+    engine = web()
+    outline = ["Korrin Dam silt", "Silt at the Korrin Dam"]
+    state = inquire("Korrin Dam", workbench(engine, outline=outline))
+    assert len(set(map(signature, engine.asked))) == len(engine.asked)
+    assert {reading.question for reading in state.readings} == set(outline)

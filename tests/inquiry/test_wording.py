@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.clauses import inner_clause
 from deep_researcher.inquiry.names import name_spans, names
-from deep_researcher.inquiry.parts import split_topic
 from deep_researcher.inquiry.queries import MOST_CHARACTERS, query_for, rewritten, signature
-from deep_researcher.inquiry.questions import is_question, is_well_formed, subject_of
+from deep_researcher.inquiry.questions import is_question, subject_of
+from deep_researcher.planning.parts import compared, split_topic
 
 PIECES = "who what and , ? the of vs Compare or it Emma 's ( ) ` 1. - 水 _ . is between".split()
 TOPICS = st.text(max_size=300) | st.lists(st.sampled_from(PIECES), max_size=60).map(" ".join)
@@ -79,8 +79,8 @@ def test_parts_stand_alone(topic, parts):
         ("Which is older, Oslo or Rome?", ["Oslo", "Rome"]),
     ],
 )
-def test_a_comparison_has_a_part_for_each_side(topic, sides):
-    assert [subject_of(part) for part in split_topic(topic)] == sides
+def test_a_comparison_names_its_sides(topic, sides):
+    assert compared(topic) == sides
 
 
 def test_names():
@@ -102,22 +102,6 @@ def test_a_name_takes_the_place_of_the_inner_clause(question, following):
     clause = inner_clause(question, Passage("a", "", "Emma is a novel.", "Emma"))
     assert clause.nested
     assert clause.replaced_by("X") == following
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Korrin Dam",
-        "What is the Korrin Dam?",
-        "What is the dam dam dam dam of Korrin?",
-        "What is the capital of France?",
-        "What does the passage say about the Korrin Dam?",
-        "Is the Korrin Dam at <b>risk</b>?",
-    ],
-)
-def test_nonsense_is_not_well_formed(text):
-    assert not is_well_formed(text, "Korrin Dam")
-    assert is_well_formed("Who paid for the Korrin Dam?", "Korrin Dam")
 
 
 def test_a_long_topic_gives_a_short_query_with_its_subject():

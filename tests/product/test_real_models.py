@@ -12,8 +12,9 @@ from deep_researcher import research
 from deep_researcher.models.encoders import Encoders
 from deep_researcher.settings import Settings
 from tests.chat.real import SMALL, real_ollama, weights
+from tests.fake_model import honest
 from tests.servers import ModelServer
-from tests.world import TOPIC, assert_quotes_stand, faithful
+from tests.world import TOPIC, assert_quotes_stand
 
 RUN = [sys.executable, "-m", "deep_researcher", "run", TOPIC, "--words", "200", "--json"]
 NAMESPACE = ["unshare", "--map-root-user", "--net"]
@@ -57,7 +58,7 @@ def test_a_real_ollama_is_taken_by_default(docs, tmp_path):
 
 
 def test_no_proxy_tracer_or_hub_hears_of_a_local_run(docs, cached_models):
-    with ModelServer(faithful) as model, ModelServer() as bystander:
+    with ModelServer(honest) as model, ModelServer() as bystander:
         connections = []
         bystander.verify_request = lambda request, address: connections.append(address)
         names = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy"]

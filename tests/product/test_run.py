@@ -7,8 +7,9 @@ import pytest
 from langchain_core.language_models import FakeListChatModel
 
 from deep_researcher import Researcher, Settings, research
+from tests.fake_model import honest
 from tests.servers import ModelServer, Status
-from tests.world import TOPIC, assert_quotes_stand, faithful, write_corpus
+from tests.world import TOPIC, assert_quotes_stand, write_corpus
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def run(cli, docs):
 @pytest.mark.parametrize("kind", ["ollama", "openai"])
 def test_a_report_is_written_and_can_be_checked(run, cli, docs, kind):
     (docs / "broken.pdf").write_bytes(b"%PDF-1.7 nothing")
-    with ModelServer(faithful) as server:
+    with ModelServer(honest) as server:
         done = run(server, TOPIC, "--show-state", kind=kind)
     record = done.json
     assert (done.code, record["status"], record["model"]) == (0, "complete", f"{kind}:fake")
@@ -67,7 +68,7 @@ def test_check_takes_any_draft(cli, docs):
 
 
 def test_with_no_evidence_the_model_is_not_called(run):
-    with ModelServer(faithful) as server:
+    with ModelServer(honest) as server:
         done = run(server, "Quantum chromodynamics")
     assert (done.code, done.json["status"], done.json["report"]) == (3, "no_evidence", None)
     assert "Quantum chromodynamics" in done.err.splitlines()[-1]

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from deep_researcher import Settings
+from deep_researcher import Researcher, Settings
 from deep_researcher.errors import ResearchError, UsageError
 from deep_researcher.evidence import REPORT_MARK
 from deep_researcher.mcp.confined import ConfinedResearcher
@@ -111,3 +111,12 @@ def test_a_cancelled_check_stops_and_the_next_call_is_whole(docs):
         with researcher.limited_to(None):
             found = {Path(hit.passage.source).name for hit in researcher.search("safe code")}
     assert found == {"bees.md", "lighthouse.md"}
+
+
+def test_a_summary_covers_what_is_inside_and_nothing_else(docs):
+    with Researcher(Settings(docs=docs)) as unconfined:
+        assert "zebra" in unconfined.search("safe code")[0].passage.text
+    with ConfinedResearcher(Settings(docs=docs, model="none", words=200)) as researcher:
+        report = researcher.run("Summarise these documents")
+    assert {Path(p.source).name for p in report.evidence} == {"bees.md", "lighthouse.md"}
+    assert "zebra" not in report.markdown

@@ -103,7 +103,9 @@ def test_studio_sees_the_same_graph_and_a_small_form(studio):
     assert {(e["source"], e["target"]) for e in edges} == {(e.source, e.target) for e in ours}
     schemas = studio.api.get(f"{place}/schemas").json()
     assert list(schemas["input_schema"]["properties"]) == ["research_topic"]
-    assert set(schemas["context_schema"]["properties"]) == {*"docs web model loops words".split()}
+    assert set(schemas["context_schema"]["properties"]) == {
+        *"docs web model loops words outline".split()
+    }
 
 
 def test_a_run_ends_with_the_report_and_a_reused_thread_starts_clean(studio):

@@ -7,7 +7,8 @@ import pytest
 import deep_researcher
 from deep_researcher import Settings
 from deep_researcher.cli import main
-from tests.runs.rig import Quick, library, paraphrase
+from tests.fake_model import honest
+from tests.runs.rig import Quick, library
 from tests.servers import ModelServer
 
 
@@ -27,7 +28,7 @@ def docs(tmp_path, indexed):
 
 @pytest.fixture
 def server():
-    with ModelServer(paraphrase) as started:
+    with ModelServer(honest) as started:
         yield started
 
 

@@ -16,7 +16,8 @@ from deep_researcher.evidence import Found, Hit
 from deep_researcher.readers import Limits, read_bytes
 from deep_researcher.readers.passages import split_passages
 from deep_researcher.runs.info import FORMAT
-from tests.runs.rig import FILES, TOPIC, Quick, paraphrase
+from tests.fake_model import honest
+from tests.runs.rig import FILES, TOPIC, Quick
 from tests.servers import ModelServer
 
 RUN = "sample"
@@ -30,6 +31,23 @@ def install(home, format=1):
     with closing(sqlite3.connect(folder / "run.sqlite")) as database:
         database.executescript((SAMPLES / f"format-{format}.sql").read_text())
     return folder
+
+
+def rewind(folder, step):
+    """Leaves the sample as it was when that step had ended, and lets it go on with no model."""
+    with closing(sqlite3.connect(folder / "run.sqlite")) as database, database:
+        [last] = sorted(database.execute("SELECT checkpoint_id FROM checkpoints"))[step]
+        database.execute("DELETE FROM checkpoints WHERE checkpoint_id > ?", [last])
+        database.execute(
+            "DELETE FROM writes WHERE checkpoint_id > ?1 "
+            "OR (checkpoint_id = ?1 AND channel != '__interrupt__')",
+            [last],
+        )
+        database.execute("DELETE FROM events WHERE step > ?", [step])
+    description = json.loads((folder / "run.json").read_text())
+    description["status"] = "paused" if step in (1, 5) else "interrupted"
+    description["settings"]["model"] = "none"
+    (folder / "run.json").write_text(json.dumps(description))
 
 
 class Shelf:
@@ -47,7 +65,7 @@ def make():
     with (
         tempfile.TemporaryDirectory() as scratch,
         chdir(scratch),
-        ModelServer(paraphrase) as server,
+        ModelServer(honest) as server,
     ):
         settings = Settings(home="home", base_url=server.url, loops=1, words=200, review=True)
         with Quick(settings, model="openai:fake", sources=[Shelf()]) as researcher:

@@ -1,6 +1,5 @@
 """A small library, and a `Researcher` whose encoders are loaded once for all of these tests."""
 
-import json
 import re
 from functools import cache, cached_property
 from pathlib import Path
@@ -51,16 +50,6 @@ def edit(path, old, new):
     text = path.read_text(encoding="utf-8")
     assert old in text
     path.write_text(text.replace(old, new), encoding="utf-8")
-
-
-def paraphrase(call):
-    """A model that puts each note in slightly other words."""
-    if call.schema:
-        plans = "questions" in call.schema["properties"]
-        return json.dumps({"questions": []} if plans else {"query": "Orvane dam reservoir"})
-    asked = call.messages[-1]["content"]
-    notes = re.findall(r"^- (.+)$", asked, re.M) or [asked.splitlines()[-1]]
-    return " ".join(note.replace("Orvane dam", "dam of Orvane") for note in notes)
 
 
 class Literal:

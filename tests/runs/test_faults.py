@@ -14,12 +14,12 @@ import pytest
 
 from deep_researcher.errors import ResearchError, StoreError
 from deep_researcher.researcher.api import count_from
+from tests.fake_model import honest
 from tests.runs.rig import (
     NODES,
     TOPIC,
     Quick,
     nodes,
-    paraphrase,
     prose,
     quotes_are_exact,
     real_encoders,
@@ -39,7 +39,7 @@ def python(*arguments, **variables):
 
 
 def when_writing(answer):
-    return lambda call: paraphrase(call) if call.schema else answer(call)
+    return lambda call: honest(call) if call.schema else answer(call)
 
 
 @posix
@@ -108,7 +108,7 @@ def test_a_model_server_goes_away_and_comes_back(server, cli):
     assert nodes("last") == NODES[:2]
 
     cuts = [Reply("The dam", end="cut")]
-    server.script = lambda call: cuts.pop() if cuts else paraphrase(call)
+    server.script = lambda call: cuts.pop() if cuts else honest(call)
     assert cli("resume", "last", "--json").json["status"] == "complete"
     assert nodes("last") == NODES and "dam of Orvane" in prose(Quick().report("last"))
 
@@ -195,7 +195,7 @@ def test_cancel_ends_a_generation_and_the_same_researcher_goes_on(server):
         runner.run(TOPIC)
     assert server.calls[-1].hung_up.wait(5) and runner.runs()[0].status == "interrupted"
 
-    server.script = paraphrase
+    server.script = honest
     time.sleep(0.15)  # A cancellation with no job in hand must not reach the next one.
     assert runner.resume(failure.value.run_id).status == "complete"
 
@@ -247,6 +247,6 @@ def test_a_partial_report_names_the_command_that_goes_on(server, cli):
     server.script = when_writing(lambda call: Reply(end="stall"))
     model = ("--model", "openai:fake", "--base-url", server.url)
     partial = cli("run", TOPIC, "--docs", "docs", "--loops", 1, "--deadline", "3s", *model)
-    server.script = paraphrase
+    server.script = honest
     onward = partial.err.rpartition("Go on with: deep-researcher ")[2].split()
     assert onward[0] == "fork" and cli(*onward, "--json").json["status"] == "complete"

@@ -193,3 +193,32 @@ def test_what_a_refresh_had_no_time_for_is_found_by_the_next(docs):
     hurried = Quick(Settings(deadline=0.001)).refresh("last")
     assert (hurried.status, hurried.claim_changes) == ("partial", [])
     assert [change.after.text for change in Quick().refresh("last").claim_changes] == [ladder]
+
+
+def test_a_summary_of_documents_takes_in_a_new_one(docs):
+    first = researcher().run("Summarise these documents")
+    assert not Quick().refresh("last").claim_changes
+    ladder = "A fish ladder with 44 pools was added to the Orvane dam in 1988."
+    (docs / "ladder.md").write_text(f"# Fish at the Orvane dam\n\n{ladder}\n")
+    second = Quick().refresh("last")
+    assert {s.text for s in second.sentences} ^ {s.text for s in first.sentences} == {ladder}
+
+
+def test_a_fact_follows_its_source(docs):
+    researcher().run("How many megawatts do the turbines of the Orvane dam produce?")
+    edit(docs / "building.md", "380 megawatts", "410 megawatts")
+    second = Quick().refresh("last")
+    assert (prose(second), second.answered) == (POWER.replace("380", "410"), "yes")
+
+
+def test_a_transcript_that_is_saved_again_changes_nothing(docs):
+    turns = [
+        f"Ann: Um the Orvane dam needs {n} new gates for the spillway .\n"
+        f"Bob: Uh then the Orvane dam will cost {n} million crowns more .\n"
+        for n in range(2, 14)
+    ]
+    (docs / "meeting.txt").write_text("".join(turns))
+    first = researcher(docs=[docs / "meeting.txt"]).run("What does the Orvane dam need, and why?")
+    (docs / "meeting.txt").write_text("".join(turns))
+    second = Quick().refresh("last")
+    assert first.sentences and (second.sentences, second.claim_changes) == (first.sentences, [])

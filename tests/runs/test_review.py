@@ -76,3 +76,32 @@ def test_at_a_terminal_it_asks(cli, monkeypatch):
 
     # The keyboard has nothing more to give, which leaves the next run paused.
     assert cli(*RUN).code == 4
+
+
+POWER = "How much power do the turbines of the Orvane dam produce?"
+SALMON = "What happened to the salmon in the Kessel river?"
+FRESCOES = "Who painted the frescoes of the chapel?"
+
+
+@pytest.mark.parametrize("stage", ["plan", "draft"])
+def test_edited_questions_are_followed_exactly(stage, server):
+    report = researcher(server, review=True, outline=[POWER, SALMON]).run(TOPIC)
+    if stage == "draft":
+        report = Quick().resume(report.run_id, approve=True)
+        assert "Salmon" in report.pause.draft
+    edited = ["Beekeepers in Tolvenna", FRESCOES, POWER]
+    report = Quick().resume(report.run_id, questions=edited)
+    while report.pause:
+        report = Quick().resume(report.run_id, approve=True)
+    statuses = [(section.heading, section.answered) for section in report.sections]
+    assert statuses == list(zip(edited, ["yes", "no", "yes"], strict=True))
+    assert report.open_questions == [FRESCOES] and FRESCOES in report.markdown
+    assert "900 hives" in prose(report) and "380 megawatts" in prose(report)
+    assert "salmon" not in report.markdown.lower()
+
+
+def test_a_question_that_is_reworded_in_a_draft_may_use_the_same_lines(server):
+    run = researcher(server, review=True, outline=[POWER, SALMON]).run(TOPIC).run_id
+    Quick().resume(run, approve=True)
+    draft = Quick().resume(run, questions=[POWER, "Why did salmon numbers in the Kessel fall?"])
+    assert "fell by half" in draft.pause.draft and not draft.open_questions

@@ -9,7 +9,8 @@ import httpx
 from deep_researcher import Settings
 from deep_researcher.web.access import Access
 from deep_researcher.web.server import Server
-from tests.runs.rig import TOPIC, Quick, paraphrase, word_encoders
+from tests.fake_model import honest
+from tests.runs.rig import TOPIC, Quick, word_encoders
 from tests.servers import Reply
 
 TOKEN = "a-token-for-these-tests"
@@ -32,7 +33,7 @@ class Gate:
             self.reached.set()
             return Reply(end="stall")
         self._written = not call.schema
-        return paraphrase(call)
+        return honest(call)
 
 
 def until(condition, seconds=60):

@@ -1,0 +1,196 @@
+"""The one fake chat model. By default it does each step as an honest model would.
+
+    ModelServer(FakeModel())                      # as a server's script
+    Assistant(FakeModel(write="Nonsense."), ...)  # or in process
+
+An override is a reply, or a function from the `Asked` to one. A dict is sent as JSON, and `None`
+leaves the step to the default. Steps and their values are found from the shipped templates, so
+that a prompt can be reworded freely.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from deep_researcher.inquiry.names import share
+from deep_researcher.planning.brief import brief_by_code
+from deep_researcher.prompting.templates import shipped_folder
+from deep_researcher.protocols import ChatReply
+from deep_researcher.text.words import covered
+
+_BY_PROPERTY = {
+    "kind": ["brief"],
+    "first": ["hops"],
+    "lines": ["read", "read_fact"],
+    "query": ["reflect"],
+    "question": ["standalone"],
+    "tool": ["step"],
+}
+_IN_PROSE = ["write", "write_fact", "summary", "heading", "step"]
+_TAG = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\})", re.S)
+_REWORDING = {
+    "was opened to traffic": "opened to traffic",
+    "started in": "began in",
+    "reached its peak": "peaked",
+    "displays": "shows",
+    "the main cargoes": "the chief cargoes",
+    "is now": "is today",
+    "Orvane dam": "dam of Orvane",
+}
+NOT_STATED = {"stated": False, "answer": "", "lines": []}
+
+
+@cache
+def _source(step):
+    return (shipped_folder() / f"{step}.j2").read_text(encoding="utf-8")
+
+
+def _likeness(step, prompt):
+    fixed = {line.strip() for text in _TAG.split(_source(step))[::2] for line in text.splitlines()}
+    return sum(len(line) for line in fixed if line in prompt) / sum(map(len, fixed))
+
+
+@cache
+def _pattern(step, *names):
+    """Matches the template's last line that shows these values."""
+    tags = [f"{{{{ {name} }}}}" for name in names]
+    line = [line for line in _source(step).splitlines() if all(tag in line for tag in tags)][-1]
+    pieces = [
+        "(.+)" if piece in tags else ".*?" if _TAG.match(piece) else re.escape(piece)
+        for piece in _TAG.split(line)
+    ]
+    return re.compile(f"^{''.join(pieces)}$", re.M)
+
+
+@dataclass(frozen=True)
+class Asked:
+    step: str
+    """The name of the template."""
+    prompt: str
+    last: str
+    """The last message, which holds what varies."""
+    schema: dict | None
+
+    @classmethod
+    def of(cls, contents, schema):
+        prompt, properties = "\n".join(contents), (schema or {}).get("properties", {})
+        steps = next((s for key, s in _BY_PROPERTY.items() if key in properties), _IN_PROSE)
+        return cls(max(steps, key=lambda s: _likeness(s, prompt)), prompt, contents[-1], schema)
+
+    def _values(self, *names):
+        return _pattern(self.step, *names).findall(self.last)
+
+    @property
+    def question(self):
+        return self._values("request" if self.step == "brief" else "question")[-1]
+
+    @property
+    def lines(self):
+        """Of a reading, by number."""
+        return {int(n): line for n, line in self._values("number", "line") if n.isdigit()}
+
+    @property
+    def notes(self):
+        """What is to be written from, without its background."""
+        notes = self._values("finding" if self.step == "summary" else "note")
+        return [re.sub(r"^\(.*?\) ", "", note).strip("“”") for note in notes]
+
+    def choosing(self, *phrases, answer=""):
+        """The reply of a reader who takes the lines that hold any of the phrases."""
+        numbers = [n for n, line in self.lines.items() if any(p in line for p in phrases)]
+        return {"stated": True, "answer": answer, "lines": numbers} if numbers else NOT_STATED
+
+
+def asked(call):
+    """What a `ModelServer` was asked."""
+    return Asked.of([message.get("content", "") for message in call.messages], call.schema)
+
+
+def reworded(text):
+    for old, new in _REWORDING.items():
+        text = text.replace(old, new)
+    return text
+
+
+def _brief(asked):
+    brief = brief_by_code(asked.question)
+    questions = [] if brief.shape in ("summary", "comparison") else brief.parts or [brief.question]
+    return {"kind": brief.shape, "questions": questions, "things": brief.subjects}
+
+
+def _read(asked):
+    """Takes the lines that share words with the question."""
+    lines, properties = asked.lines, asked.schema["properties"]
+    if "stated" not in properties:
+        return {"lines": list(lines)[: properties["lines"]["maxItems"]]}
+    fit = {number: share(asked.question, line) for number, line in lines.items()}
+    best = sorted((n for n in lines if fit[n] >= 0.3), key=lambda n: -fit[n])
+    return {"stated": bool(best), "answer": "", "lines": best[: properties["lines"]["maxItems"]]}
+
+
+def _read_fact(asked):
+    """Takes the line that has most of the question's words, and answers with its other words."""
+    question, lines = asked.question, asked.lines
+    best = max(lines, key=lambda number: covered(question, lines[number]))
+    if covered(question, lines[best]) <= 0.7:
+        return NOT_STATED
+    rest = [word for word in lines[best].rstrip(".").split() if not share(word, question)]
+    return {"stated": True, "answer": " ".join(rest), "lines": [best]}
+
+
+def _write(asked):
+    return reworded(" ".join(asked.notes))
+
+
+_DEFAULTS = {
+    "brief": _brief,
+    "hops": {"first": "", "then": ""},
+    "read": _read,
+    "read_fact": _read_fact,
+    "reflect": lambda asked: {"query": f"{asked.question.rstrip('?')} records"},
+    "standalone": lambda asked: {"question": asked.question},
+    "step": lambda asked: {"tool": "finish", "input": ""} if asked.schema else "finish",
+    "write": _write,
+    "write_fact": _write,
+    "summary": lambda asked: reworded(asked.notes[0]),
+    "heading": lambda asked: " ".join(asked._values("text")[0].split()[:5]),
+}
+
+
+class FakeModel:
+    name, slots, context_tokens = "fake", 1, 4096
+
+    def __init__(self, *, otherwise=None, **overrides):
+        """`otherwise` overrides every step that has no override of its own."""
+        assert overrides.keys() <= _DEFAULTS.keys()
+        self._overrides, self._otherwise = overrides, otherwise
+        self.asked = []
+
+    def steps(self, *names):
+        return [each for each in self.asked if each.step in names]
+
+    def __call__(self, call):
+        return self._reply(asked(call))
+
+    def complete(self, request):
+        contents = [message.content for message in request.messages]
+        return ChatReply(self._reply(Asked.of(contents, request.schema)))
+
+    def calls_tools(self, deadline=None):
+        return False
+
+    def close(self):
+        pass
+
+    def _reply(self, asked):
+        self.asked.append(asked)
+        for script in (self._overrides.get(asked.step, self._otherwise), _DEFAULTS[asked.step]):
+            if (reply := script(asked) if callable(script) else script) is not None:
+                return json.dumps(reply) if isinstance(reply, dict) else reply
+        raise AssertionError(f"no reply to {asked.step}")
+
+
+def honest(call):
+    """The script of a server that overrides nothing."""
+    return FakeModel()(call)

@@ -1,0 +1,157 @@
+"""What becomes of a model's draft, with the real checker."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deep_researcher.evidence import Passage
+from deep_researcher.prompting.assistant import estimate_tokens
+from deep_researcher.reading.facts import facts_of
+from deep_researcher.reading.study import Finding
+from deep_researcher.state import Brief, Paragraph, Section
+from deep_researcher.text.sentences import is_finished
+from deep_researcher.writing.cleaning import drafted_sentences
+from deep_researcher.writing.summary import write_summary
+from deep_researcher.writing.writer import Writer
+from tests.fake_model import FakeModel
+from tests.inquiry.rig import encoders, workbench
+
+OPENED = "The canal was opened to traffic in May 1887 by Queen Adela."
+SUED = "Tomas Brandt sued the Dremm Harbour Company in 1890."
+WON = "He did not win the case before the high court."
+GOOD = "Queen Adela opened the canal to traffic in May 1887."
+
+
+def bench_for(model, **settings):
+    return replace(workbench(model=model, **settings), entailer=encoders().entailer)
+
+
+def lines_of(*texts):
+    return list(facts_of(Passage("canal.md", "line 1", " ".join(texts), "The canal")))
+
+
+def write(reply, *texts, question="", answer=""):
+    writer = Writer(bench_for(FakeModel(otherwise=reply)))
+    [sentences] = writer.write([Finding(lines_of(*texts), question, answer)])
+    return [(sentence.kind, sentence.text) for sentence in sentences]
+
+
+def test_a_paraphrase_is_prose_and_a_copy_is_a_quotation():
+    assert write(f"{GOOD} {SUED}", OPENED, SUED) == [("written", GOOD), ("quote", SUED)]
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        "Tomas Brandt sued the Dremm Harbour Company in 1891.",
+        "The Dremm Harbour Company sued Tomas Brandt in 1890.",
+        "He did win the case before the high court.",
+        "Martians painted every gate purple.",
+    ],
+)
+def test_a_false_sentence_gives_way_to_its_source(wrong):
+    written = write(f"{GOOD} {wrong}", OPENED, SUED, WON)
+    assert written == [("written", GOOD), ("quote", SUED), ("quote", WON)]
+
+
+def test_a_papers_we_is_never_ours():
+    source = "In this paper we show that gravel stores heat for a week."
+    assert write("We show that gravel stores heat for a week.", source) == [("quote", source)]
+    theirs = "The authors show that gravel stores heat for a week."
+    assert write(theirs, source) == [("written", theirs)]
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind"), [(GOOD, "written"), ("The canal was opened in May 1887.", "quote")]
+)
+def test_a_rewording_must_keep_the_answer(reply, kind):
+    [(found, text)] = write(reply, OPENED, question="Who opened the canal?", answer="Queen Adela")
+    assert found == kind and "Queen Adela" in text
+
+
+def test_a_line_whose_sentence_failed_is_tried_alone():
+    model = FakeModel(write=lambda asked: GOOD if asked.notes == [OPENED] else SUED)
+    writer = Writer(bench_for(model))
+    [sentences] = writer.write([Finding(lines_of(OPENED, SUED))])
+    assert [sentence.text for sentence in sentences] == [GOOD, SUED]
+    assert (len(model.asked), writer.tally.repaired) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("drafting", "notes"), [("sentence", [[OPENED], [SUED]]), ("paragraph", [[OPENED, SUED]])]
+)
+def test_the_drafting_setting_says_how_much_is_written_at_once(drafting, notes):
+    model = FakeModel()
+    Writer(bench_for(model, drafting=drafting)).write([Finding(lines_of(OPENED, SUED))])
+    assert [asked.notes for asked in model.asked] == notes
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"# Canal\n\nHere is the text:\n{GOOD[:-1]} [7].\n\nReferences\n1. Smith wrote a book.",
+        f"{GOOD[:-1]} (https://example.org/canal).",
+        f"{GOOD} " * 30 + "Queen Adela opened",
+        f"- {GOOD}\n- Tomas Brandt sued the",
+    ],
+)
+def test_only_whole_sentences_are_taken_and_each_once(reply):
+    assert write(reply, OPENED) == [("written", GOOD)]
+
+
+def test_an_empty_reply_is_reported_and_the_source_is_quoted():
+    bench = bench_for(FakeModel(write=""))
+    [sentences] = Writer(bench).write([Finding(lines_of(OPENED, SUED))])
+    assert [(s.kind, s.text) for s in sentences] == [("quote", OPENED), ("quote", SUED)]
+    assert "no whole sentence" in bench.journal.warnings[0]
+
+
+def test_no_prompt_overflows_the_context():
+    text = "".join(f"运河第{n}号船闸建于十九世纪末期并且至今仍然在正常使用之中。" for n in range(8))
+    model = FakeModel(write="")
+    model.context_tokens = 1024
+    [sentences] = Writer(bench_for(model)).write([Finding(lines_of(text))])
+    assert len(sentences) == 8
+    assert 200 < max(estimate_tokens(asked.prompt) for asked in model.asked) < 1024
+
+
+@given(st.lists(st.sampled_from([GOOD, "# H", "\n", "\n\n", "[7]", " ", "- ", "word", "."])))
+def test_cleaning_leaves_no_marker_or_fragment(pieces):
+    for sentence in drafted_sentences("".join(pieces), ""):
+        assert is_finished(sentence)
+        assert " [7]" not in sentence
+
+
+KILN = ["The Tarn kiln dries oak in about 20 days.", "The Tarn kiln needs no power."]
+
+
+def summary(reply):
+    question, lines = "Which kiln should I use to dry oak without power?", lines_of(*KILN)
+    bench = bench_for(FakeModel(summary=reply))
+    bench.archive.keep([lines[0].passage])
+    sections = [Section("Tarn", [Paragraph([line.quoted for line in lines])], question)]
+    brief = Brief("explanation", question)
+    return write_summary(brief, sections, Writer(bench), bench, keep=True)[0]
+
+
+def test_a_conclusion_is_marked_as_inferred_and_cites_its_findings():
+    advice = "Use the Tarn kiln to dry oak without power."
+    [sentence] = summary(advice)
+    assert (sentence.text, sentence.basis) == (advice, "inferred")
+    assert {citation.quote for citation in sentence.citations} == set(KILN)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Use the Tarn kiln to dry oak in 12 days without power.",
+        "Use the Bergen kiln to dry oak without power.",
+        "Use the Tarn kiln, as it is the cheapest and safest on the market.",
+        "The Tarn kiln needs power to dry oak.",
+        "We dry oak in the Tarn kiln without power.",
+    ],
+)
+def test_a_conclusion_that_adds_or_changes_a_fact_is_refused(reply):
+    assert {(s.text, s.basis) for s in summary(reply)} == {(text, "source") for text in KILN}
