@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import cast
 
 from deep_researcher.answering.answer import Answer
 from deep_researcher.errors import UsageError
@@ -107,8 +108,8 @@ class _ConfinedParts(Parts):
         with super().sources(settings.replace(docs=docs), fresh=fresh) as (sources, skipped):
             if paths:
                 name = ", ".join(map(str, places.files))
-                assert isinstance(sources[0], LocalSource)
-                sources = [_Files(sources[0], name, self._fence, self.cancelled), *sources[1:]]
+                files = cast("LocalSource", sources[0])  # Or a wrapper with its methods.
+                sources = [_Files(files, name, self._fence, self.cancelled), *sources[1:]]
             yield sources, list(dict.fromkeys([*refused, *skipped]))
 
 
