@@ -33,7 +33,7 @@ def named_in(request: str, documents: Sequence[str], *, bare: bool = False) -> l
     def is_named(name: str) -> bool:
         return bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", request, re.I))
 
-    return [d for d in documents if is_named(PurePath(d).stem if bare else file_name(d))]
+    return [d for d in documents if is_named(file_name(d)) or (bare and is_named(PurePath(d).stem))]
 
 
 def passages_to_read(document: str, question: str, words: int, bench: Workbench) -> list[Passage]:
