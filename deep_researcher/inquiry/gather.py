@@ -106,6 +106,9 @@ class Gathering:
 
     def _search(self, source: Source, query: Query) -> list[Passage]:
         journal = self._bench.journal
+        if source.remote and (earlier := self._made_already(source, query)):
+            keys = [*earlier.candidates, *(kept.passage for kept in earlier.kept)]
+            return [self._bench.archive.passage(key) for key in dict.fromkeys(keys)]
         if source.remote and not all(other.remote for other in self._bench.sources):
             journal.warn(routing.PRIVACY_WARNING)
         if not self._preview:
@@ -116,6 +119,11 @@ class Gathering:
         for warning in found.warnings:
             journal.warn(warning)
         return screened((hit.passage for hit in found.hits), self.findings.passages, self._bench)
+
+    def _made_already(self, source: Source, query: Query) -> SearchResult | None:
+        """Two sections may come to the same query, which an engine is asked only once."""
+        made = (r for r in self._history if r.source == source.name and not r.error)
+        return next((r for r in made if signature(r.query) == signature(query.text)), None)
 
     def _found(self, source: Source, text: str, k: int) -> Found:
         previews, key = memo(self._bench).previews, (source.name, text, k)
