@@ -63,9 +63,28 @@ def cross_checked(
     """Cites sources that agree together, and takes disputed sentences out of the prose."""
     pool = Pool(evidence, bench.archive, bench.embedder)
     found = compare_sources([s for p in paragraphs for s in p.sentences], pool, bench.entailer)
-    bodies = (without(list(map(found.cited, p.sentences)), found.disputed) for p in paragraphs)
-    kept = [replace(p, sentences=body) for p, body in zip(paragraphs, bodies, strict=True) if body]
+    kept: list[Paragraph] = []
+    said: list[Sentence] = []
+    for paragraph in paragraphs:
+        body = without(list(map(found.cited, paragraph.sentences)), found.disputed)
+        is_first = all(other.question != paragraph.question for other in kept)
+        new: list[Sentence] = []
+        for n, sentence in enumerate(body):
+            is_last = n + 1 == len(body)
+            is_needed = (is_first and not new) if is_last else leans_back(body[n + 1].text)
+            if is_needed or not any(_is_said_by(old, sentence) for old in (*said, *new)):
+                new.append(sentence)
+        said += new
+        kept += [replace(paragraph, sentences=new)] if new else []
     return kept, found.conflicts
+
+
+def _is_said_by(old: Sentence, sentence: Sentence) -> bool:
+    """Two sources that agree are cited on one sentence, however each of them words it."""
+    return set(sentence.citations) <= set(old.citations) and (
+        len({citation.source for citation in sentence.citations}) > 1
+        and covered(sentence.text, old.text) == 1
+    )
 
 
 def _independent(own: Fact, other: Fact) -> bool:

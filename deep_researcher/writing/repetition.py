@@ -1,5 +1,6 @@
 """What a report has said already."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -25,6 +26,8 @@ class _Gist:
         content = [stem(word) for word in words(text) if word not in STOP_WORDS]
         named = [word for name in names(text) for word in stems(name)]
         values = {figure.value for figure in figures(text)}
+        # Digits inside a word, as in a part number or in Chinese, are no figure to `figures`.
+        values |= set(re.findall(r"(?<=[^\W\d])\d+", text))
         in_order = [word for word in dict.fromkeys(content) if word in named]
         return cls(set(content), set(content[:_SUBJECT_WORDS]), in_order, values, is_negated(text))
 
