@@ -7,10 +7,12 @@ from typing import Any, Literal, TypedDict
 
 from langgraph.types import interrupt
 
+from deep_researcher.graph.refresh import overwrite
 from deep_researcher.inquiry.queries import query_for
 from deep_researcher.inquiry.questions import is_question
 from deep_researcher.memory.candidates import wishes_in, without_requests
 from deep_researcher.planning.outline import queries_for
+from deep_researcher.reading.facts import fact_behind
 from deep_researcher.state import Query, Question, Review, SummaryState
 from deep_researcher.workbench import Workbench
 
@@ -43,14 +45,16 @@ def waiting_for(state: SummaryState) -> Stage | None:
 
 
 def review_plan(state: SummaryState, bench: Workbench) -> dict[str, Any]:
-    return _decided(state, "plan", interrupt({"stage": "plan"}))
+    return _decided(state, "plan", interrupt({"stage": "plan"}), bench)
 
 
 def review_draft(state: SummaryState, bench: Workbench) -> dict[str, Any]:
-    return _decided(state, "draft", interrupt({"stage": "draft"}))
+    return _decided(state, "draft", interrupt({"stage": "draft"}), bench)
 
 
-def _decided(state: SummaryState, stage: Stage, decision: Decision) -> dict[str, Any]:
+def _decided(
+    state: SummaryState, stage: Stage, decision: Decision, bench: Workbench
+) -> dict[str, Any]:
     note, edited = decision["note"], decision["questions"]
     if decision["reject"]:
         return {
@@ -71,10 +75,20 @@ def _decided(state: SummaryState, stage: Stage, decision: Decision) -> dict[str,
     if request := without_requests(note):
         queries.insert(0, Query(_query(request), "The reviewer asked for it.", request))
     paragraphs = [paragraph for paragraph in state.paragraphs if paragraph.question in texts]
+    # The lines of a deleted question are free for the one that takes its place.
+    freed = {
+        fact_behind(citation, bench.archive).id
+        for paragraph in state.paragraphs
+        if paragraph.question not in texts
+        for sentence in paragraph.sentences
+        for citation in sentence.citations
+    }
     return {
         **directed(questions, [*queries, *waiting]),
         **({} if queries or waiting else {"queries": []}),
         "paragraphs": paragraphs,
+        "readings": [reading for reading in state.readings if reading.question in texts],
+        "spent": overwrite([key for key in state.spent if key not in freed]),
         "running_summary": "\n\n".join(paragraph.text for paragraph in paragraphs),
         "preferences": [*state.preferences, *wishes_in(note)],
         "open_questions": [question for question in state.open_questions if question in texts],
