@@ -30,7 +30,7 @@ from deep_researcher.workbench import Workbench
 from deep_researcher.writing.additions import new_paragraphs, placed
 from deep_researcher.writing.agreement import compare_sources, without
 from deep_researcher.writing.pool import Pool
-from deep_researcher.writing.refreshing import Revision, fingerprint, fingerprints
+from deep_researcher.writing.refreshing import Revision, fingerprint, fingerprints, units
 from deep_researcher.writing.sections import arrange
 from deep_researcher.writing.summary import write_summary
 from deep_researcher.writing.writer import Writer
@@ -71,7 +71,7 @@ def reread(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     novel = {
         fact
         for fact in pool.all
-        if is_novel(fact.passage.source, frozenset([fingerprint(fact.quote)]))
+        if is_novel(fact.passage.source, _fingerprints_of(fact))
         or any(fact.backs(Sentence("", "quote", [citation])) for citation in settled)
     }
     if novel:
@@ -86,6 +86,12 @@ def reread(state: SummaryState, bench: Workbench) -> dict[str, Any]:
         "sources_gathered": overwrite(sources),
         "spent": [fact.id for sentence in after.sentences for fact in pool.behind(sentence)],
     }
+
+
+def _fingerprints_of(fact: Fact) -> frozenset[str]:
+    """An exchange of a transcript is several sentences, or a part of one."""
+    own = (u for u in units(fact.passage) if u in fact.quote or fact.quote in u)
+    return frozenset(map(fingerprint, own if fact.speech else [fact.quote]))
 
 
 def rewrite(state: SummaryState, bench: Workbench) -> dict[str, Any]:
