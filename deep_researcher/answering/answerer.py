@@ -8,13 +8,14 @@ from deep_researcher.answering.calculator import operation_for, states_it
 from deep_researcher.answering.loop import look_into
 from deep_researcher.answering.notes import anchors, covering, in_context, speaks_of
 from deep_researcher.answering.searching import MOST_SEARCHES, Searches
-from deep_researcher.evidence import Citation, Sentence
-from deep_researcher.inquiry.judge import PUBLISHED
+from deep_researcher.evidence import Citation, Passage, Sentence
+from deep_researcher.inquiry.judge import PUBLISHED, best_span
 from deep_researcher.inquiry.queries import query_for
 from deep_researcher.planning.brief import understand
 from deep_researcher.planning.coverage import with_documents
 from deep_researcher.protocols import Source
 from deep_researcher.reading.facts import Fact
+from deep_researcher.reading.references import leans_back
 from deep_researcher.report.escape import escape
 from deep_researcher.report.markdown import Footnotes, source_name
 from deep_researcher.report.style import SHORT, style_of
@@ -96,6 +97,8 @@ class Answerer:
             self._reply.paragraphs = [p.sentences for p in reversed(state.paragraphs)]
         else:
             self._publish(state.paragraphs, state.evidence)
+        if brief.shape == "explanation" and not bench.assistant and self._reply.paragraphs:
+            self._reply.paragraphs[0] = _answer_first(question, self._reply.paragraphs[0], bench)
         if brief.documents_total > len(brief.documents):
             count = f"{len(brief.documents)} of the {brief.documents_total} documents"
             bench.journal.warn(f"This answer rests on {count}; `run` reads more.")
@@ -129,6 +132,16 @@ class Answerer:
         everything = [replace(kept, score=max(kept.score, PUBLISHED)) for kept in evidence]
         kept, self._reply.conflicts = cross_checked(paragraphs, everything, self._bench)
         self._reply.paragraphs = [paragraph.sentences for paragraph in kept]
+
+
+def _answer_first(question: str, sentences: list[Sentence], bench: Workbench) -> list[Sentence]:
+    """Quotes come in their source's order, where what happened stands before why it did."""
+    passage = Passage("", "", " ".join(sentence.text for sentence in sentences))
+    span, margin = best_span(question, passage, bench) or ("", 0.0)
+    at = next((n for n, sentence in enumerate(sentences) if span in sentence.text), 0)
+    if margin <= 0 or any(leans_back(sentence.text) for sentence in sentences[at : at + 2]):
+        return sentences
+    return [sentences[at], *sentences[:at], *sentences[at + 1 :]]
 
 
 def _speak_of_all(facts: list[Fact], question: str) -> bool:

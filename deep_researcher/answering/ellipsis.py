@@ -61,8 +61,8 @@ class Reading:
     question: str
     sure: bool = True
     """If not, a chat model may do better."""
-    focus: str = ""
-    """What the follow-up puts in the place of something else. An answer must speak of it."""
+    exchanged: bool = False
+    """The follow-up puts one thing in the place of another."""
     wants_more: bool = False
 
 
@@ -168,7 +168,7 @@ def _exchanged(fragment: str, before: str, likeness: Likeness) -> Reading:
         elif share(core, before) < 1:
             before = f"{before} {preposition or ('in' if _YEAR.fullmatch(core) else 'for')} {core}"
         sure = sure and certain
-    return Reading(_as_question(before), sure, focus=fragment)
+    return Reading(_as_question(before), sure, exchanged=True)
 
 
 def _counterpart(

@@ -56,6 +56,6 @@ def _is_faithful(text: str, question: str, reading: Reading, turns: Sequence[Tur
         and len(text) <= len(question) + len(reading.question)
         and asked & set(roots(reading.question)) < own <= asked | set(roots(thread))
         and _ASKING.intersection(words(text)) == _ASKING.intersection(words(reading.question))
-        and not (reading.focus and any(share(name, text) == 1 for name in replaced))
-        and not (reading.focus and share(reading.question, text) < 0.6)
+        and not (reading.exchanged and any(share(name, text) == 1 for name in replaced))
+        and not (reading.exchanged and share(reading.question, text) < 0.6)
     )

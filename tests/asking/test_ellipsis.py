@@ -76,4 +76,4 @@ def test_a_pronoun_can_mean_the_last_answer():
 )
 def test_a_question_that_stands_alone_takes_nothing_from_the_thread(question):
     reading = fill_in(question, Turn("When did rationing end in Germany?", "1950"), likeness)
-    assert (reading.question, reading.sure, reading.focus) == (question, True, "")
+    assert (reading.question, reading.sure, reading.exchanged) == (question, True, False)
