@@ -50,7 +50,7 @@ def write_summary(
     summary: list[Sentence] = []
     said = DuplicateFilter()
     for part, reply in zip(parts, replies, strict=True):
-        for sentence in _checked(part, reply, writer, bench) or part.best:
+        for sentence in _checked(part, reply or "", writer, bench) or part.best:
             if sentence.text not in said:
                 said.add(sentence.text)
                 summary.append(sentence)

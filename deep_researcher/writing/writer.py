@@ -77,13 +77,13 @@ class Writer:
             results.append(None if reason else passed)
         return results
 
-    def replies(self, prompts: Sequence[Prompt]) -> list[str]:
-        """Empty where there is no model or no time."""
+    def replies(self, prompts: Sequence[Prompt]) -> list[str | None]:
+        """`None` where there is no model or no time."""
         texts: list[str] = []
         if self._bench.assistant:
             with suppress(OutOfTime):
                 texts.extend(reply.text for reply in self._bench.assistant.write(prompts))
-        return texts + [""] * (len(prompts) - len(texts))
+        return [*texts, *[None] * (len(prompts) - len(texts))]
 
     def _drafted(self, findings: Sequence[Finding]) -> list[list[Sentence]]:
         drafts = []
@@ -91,7 +91,11 @@ class Writer:
             findings, self.replies([self._prompt(f) for f in findings]), strict=True
         ):
             lines = _with_antecedents(finding.lines)
-            texts = drafted_sentences(reply, " ".join(line.text for line in lines))
+            texts = drafted_sentences(reply or "", " ".join(line.text for line in lines))
+            if reply is not None and not texts:
+                self._bench.journal.warn(
+                    "Where the model gave no whole sentence, the source is quoted."
+                )
             passed = list(filter(None, self.checked(texts, lines)))
             if finding.question and texts and not passed:
                 passed = self._inferred(texts[0], finding)
