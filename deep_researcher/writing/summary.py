@@ -14,7 +14,7 @@ from deep_researcher.verify.inference import rests_on
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.cleaning import drafted_sentences
 from deep_researcher.writing.repetition import DuplicateFilter
-from deep_researcher.writing.writer import Writer
+from deep_researcher.writing.writer import Writer, speaks_as_its_source
 
 _FINDINGS = 7
 _SENTENCES = 2
@@ -109,6 +109,8 @@ def _checked(part: _Part, reply: str, writer: Writer, bench: Workbench) -> list[
             continue
         if sentence:
             kept.append(sentence)
+        elif speaks_as_its_source(text):
+            continue
         elif grounds := rests_on(text, part.findings, part.question, bench.entailer):
             cited = list(dict.fromkeys(c for finding in grounds for c in finding.citations))
             kept.append(Sentence(text, "written", cited, "inferred"))

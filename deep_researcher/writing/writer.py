@@ -66,7 +66,7 @@ class Writer:
         for text, verdict in zip(texts, self.checker.check_lines(texts, premises), strict=True):
             reason = verdict.reason if verdict.verdict != "supported" else ""
             same = next((line for line in lines if words(line.text) == words(text)), None)
-            if not same and _FIRST_PERSON.search(_QUOTATION.sub("", text)):
+            if not same and speaks_as_its_source(text):
                 reason = "it speaks as its source"
             elif not reason and leans_back(text) and not (results and results[-1]):
                 reason = "it points at nothing"
@@ -170,6 +170,10 @@ class Writer:
                 self.said.add(sentence.text)
                 kept.append(sentence)
         return kept
+
+
+def speaks_as_its_source(text: str) -> bool:
+    return bool(_FIRST_PERSON.search(_QUOTATION.sub("", text)))
 
 
 def _background(line: Fact, finding: Finding) -> str:
