@@ -176,8 +176,9 @@ class Study:
         )
         ranked = by_relevance(
             list(dict.fromkeys(queries)) or [asked],
-            self._candidates(question),
+            candidates := self._candidates(question),
             self.bench,
+            read=len(candidates) - len(unread),
             with_opening=bool(question.document) and self.state.brief.shape == "survey",
         )
         return [line for line in ranked if line in unread]
@@ -185,7 +186,9 @@ class Study:
     def _unread(self, question: Question) -> list[Fact]:
         seen = set() if self.is_a_fact(question) else set(self.taken)
         if not self._is_on_the_subject(question):
-            seen.update(key for r in self._own(question) if not r.is_step for key in r.shown)
+            # A reader that took as many lines as it may has not refused the others.
+            done = (r for r in self._own(question) if not r.is_step and len(r.chosen) < _MOST_LINES)
+            seen.update(key for reading in done for key in reading.shown)
         return [line for line in self._candidates(question) if line.id not in seen]
 
     def _candidates(self, question: Question) -> list[Fact]:
