@@ -13,11 +13,11 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from deep_researcher.inquiry.names import share
+from deep_researcher.inquiry.names import names, share
+from deep_researcher.inquiry.questions import subject_of
 from deep_researcher.planning.brief import brief_by_code
 from deep_researcher.prompting.templates import shipped_folder
 from deep_researcher.protocols import ChatReply
-from deep_researcher.text.words import covered
 
 _BY_PROPERTY = {
     "kind": ["brief"],
@@ -52,9 +52,9 @@ def _likeness(step, prompt):
 
 
 @cache
-def _pattern(step, *names):
+def _pattern(step, *values):
     """Matches the template's last line that shows these values."""
-    tags = [f"{{{{ {name} }}}}" for name in names]
+    tags = [f"{{{{ {name} }}}}" for name in values]
     line = [line for line in _source(step).splitlines() if all(tag in line for tag in tags)][-1]
     pieces = [
         "(.+)" if piece in tags else ".*?" if _TAG.match(piece) else re.escape(piece)
@@ -78,8 +78,8 @@ class Asked:
         steps = next((s for key, s in _BY_PROPERTY.items() if key in properties), _IN_PROSE)
         return cls(max(steps, key=lambda s: _likeness(s, prompt)), prompt, contents[-1], schema)
 
-    def _values(self, *names):
-        return _pattern(self.step, *names).findall(self.last)
+    def _values(self, *values):
+        return _pattern(self.step, *values).findall(self.last)
 
     @property
     def question(self):
@@ -124,7 +124,9 @@ def _read(asked):
     lines, properties = asked.lines, asked.schema["properties"]
     if "stated" not in properties:
         return {"lines": list(lines)[: properties["lines"]["maxItems"]]}
-    fit = {number: share(asked.question, line) for number, line in lines.items()}
+    question = asked.question.partition(" (")[0]
+    question = subject_of(question) or question
+    fit = {number: share(question, line) for number, line in lines.items()}
     best = sorted((n for n in lines if fit[n] >= 0.3), key=lambda n: -fit[n])
     return {"stated": bool(best), "answer": "", "lines": best[: properties["lines"]["maxItems"]]}
 
@@ -132,8 +134,10 @@ def _read(asked):
 def _read_fact(asked):
     """Takes the line that has most of the question's words, and answers with its other words."""
     question, lines = asked.question, asked.lines
-    best = max(lines, key=lambda number: covered(question, lines[number]))
-    if covered(question, lines[best]) <= 0.7:
+    named = " ".join(names(question))
+    wanted = " ".join(word for word in question.split() if not share(word, named))
+    best = max(lines, key=lambda n: share(wanted, lines[n]) + share(named, lines[n]) / 2)
+    if share(wanted, lines[best]) <= 0.5:
         return NOT_STATED
     rest = [word for word in lines[best].rstrip(".").split() if not share(word, question)]
     return {"stated": True, "answer": " ".join(rest), "lines": [best]}
@@ -167,8 +171,8 @@ class FakeModel:
         self._overrides, self._otherwise = overrides, otherwise
         self.asked = []
 
-    def steps(self, *names):
-        return [each for each in self.asked if each.step in names]
+    def steps(self, *steps):
+        return [each for each in self.asked if each.step in steps]
 
     def __call__(self, call):
         return self._reply(asked(call))

@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import pytest
@@ -8,7 +9,7 @@ from deep_researcher.answering.agent import MOST_STEPS
 from deep_researcher.models.chat import from_langchain
 from deep_researcher.protocols import ChatRequest, Message, ToolCall
 from deep_researcher.settings import Settings
-from tests.fake_model import honest
+from tests.fake_model import NOT_STATED, FakeModel
 from tests.servers import ModelServer, Status
 from tests.world import assert_quotes_stand
 
@@ -19,16 +20,9 @@ WITH_TOOLS = {"fake": {"capabilities": ["completion", "tools"]}}
 
 
 def steps(*scripted):
-    """Schema-bound steps in turn, then "finish"."""
-    left = list(scripted)
-
-    def script(call):
-        if not call.schema:
-            return honest(call)
-        tool, text = left.pop(0) if left else ("finish", "")
-        return json.dumps({"tool": tool, "input": text})
-
-    return script
+    """A model that takes these steps in turn, and then finishes."""
+    left = [{"tool": tool, "input": text} for tool, text in scripted]
+    return FakeModel(step=lambda asked: left.pop(0) if left else None)
 
 
 def tool_call(call, name, arguments):
@@ -57,11 +51,24 @@ def test_with_no_model_code_follows_a_lead_and_subtracts(asker):
 
 
 def test_the_model_chooses_a_search(asker):
-    with ModelServer(steps(("search", "Marit Solberg birthplace"))) as server:
-        answer = asker(BIRTHPLACE, model="ollama:fake", base_url=server.url)
-    assert answer.queries == [BIRTHPLACE, "Marit Solberg birthplace"]
-    assert "Narvik" in answer.sentences[0].text
+    with ModelServer(steps(("search", "Lysa trips"), ("calculate", "9000 / 300"))) as server:
+        answer = asker(RATE, model="ollama:fake", base_url=server.url)
+    assert (answer.queries, answer.sentences[-1].text) == ([RATE, "Lysa trips"], COMPUTED)
     assert not any(call.body.get("tools") for call in server.calls)
+
+
+def test_with_a_model_a_second_hop_is_taken(asker):
+    hops = {"first": "Who founded Halden Optics?", "then": "Where was X born?"}
+    replies = {"Who": ("founded by", "Marit Solberg"), "Where": ("born in", "Narvik")}
+
+    def read(asked):
+        phrase, answer = replies[asked.question.split()[0]]
+        return asked.choosing(phrase, answer=answer)
+
+    with ModelServer(FakeModel(hops=hops, read_fact=read)) as server:
+        answer = asker(BIRTHPLACE, model="ollama:fake", base_url=server.url)
+    assert "Where was Marit Solberg born?" in answer.queries
+    assert "Narvik" in answer.sentences[0].text and "founded by" in answer.sentences[1].text
 
 
 def test_a_refused_calculation_is_explained_to_the_model(asker):
@@ -75,14 +82,25 @@ def test_a_refused_calculation_is_explained_to_the_model(asker):
 
 
 @pytest.mark.parametrize(("limit", "most"), [(None, 6), (2, 2)])
-def test_a_model_that_never_stops_is_stopped(asker, limit, most):
-    endless = steps(*(("search", f"Halden Optics payroll {n}") for n in range(50)))
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who is the chief accountant of Halden Optics?",
+        "How many more people does Halden Optics employ than Brenn Glass?",
+    ],
+)
+def test_a_model_that_never_stops_is_stopped(asker, question, limit, most):
+    numbers = itertools.count()
+    endless = FakeModel(
+        step=lambda asked: {"tool": "search", "input": f"Halden Optics payroll {next(numbers)}"},
+        reflect=lambda asked: {"query": f"Halden Optics payroll {next(numbers)}"},
+        read_fact=NOT_STATED,
+    )
     with ModelServer(endless) as server:
-        question = "Who is the chief accountant of Halden Optics?"
         answer = asker(question, model="ollama:fake", base_url=server.url, max_searches=limit)
     assert answer.status == "no_answer"
     assert 1 < len(answer.queries) <= most
-    assert len(server.calls) <= MOST_STEPS
+    assert len(endless.steps("step")) <= MOST_STEPS
 
 
 @pytest.mark.parametrize("api", ["ollama", "openai"])

@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import pytest
@@ -42,7 +41,7 @@ def test_why_gets_a_reason_and_not_the_date_again(asker):
 
 
 def test_a_true_paraphrase_without_the_answer_gives_way_to_the_quote(asker):
-    with ModelServer(lambda call: "Marit Solberg was born in 1951.") as server:
+    with ModelServer(FakeModel(write_fact="Marit Solberg was born in 1951.")) as server:
         answer = asker("Where was Marit Solberg born?", model="ollama:fake", base_url=server.url)
     assert texts(answer) == ["Marit Solberg was born in Narvik in 1951."]
 
@@ -62,11 +61,13 @@ def test_a_part_with_no_answer_is_named(asker):
 
 
 def test_one_call_writes_and_an_invention_is_not_published(asker):
-    with ModelServer(lambda call: "Germany installed 19 gigawatts of solar in 2023.") as server:
+    model = FakeModel(write_fact="Germany installed 19 gigawatts of solar in 2023.")
+    with ModelServer(model) as server:
         answer = asker(GERMANY, model="ollama:fake", base_url=server.url)
+        assert answer.usage.calls == len(server.calls)
         asker("What is the capital of Peru?", model="ollama:fake", base_url=server.url)
     assert texts(answer) == ["Germany installed 14 gigawatts of solar panels in 2023."]
-    assert answer.usage.calls == len(server.calls) == 2  # The draft and its repair.
+    assert len(model.steps("write", "write_fact")) == 1
 
 
 @pytest.mark.parametrize(
@@ -81,7 +82,7 @@ def test_one_call_writes_and_an_invention_is_not_published(asker):
 )
 def test_a_models_rewrite_is_taken_only_if_faithful(asker, rewrite, understood):
     asker("Who founded Halden Optics?")
-    with ModelServer(lambda c: json.dumps({"question": rewrite}) if c.schema else honest(c)) as s:
+    with ModelServer(FakeModel(standalone={"question": rewrite})) as s:
         answer = asker("Where was she born?", model="ollama:fake", base_url=s.url)
     assert answer.understood == understood
 
@@ -97,7 +98,7 @@ def test_preferences_apply_and_only_approval_saves_one(asker, docs):
     with ModelServer(honest) as server:
         answer = asker(GERMANY, model="openai:fake", base_url=server.url)
     assert answer.markdown.startswith("- ")
-    assert "British spelling" in server.calls[0].prompt
+    assert "British spelling" in server.calls[-1].prompt
 
 
 def test_a_run_gives_its_evidence_its_model_and_its_sources(asker, docs):

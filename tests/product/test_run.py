@@ -7,7 +7,7 @@ import pytest
 from langchain_core.language_models import FakeListChatModel
 
 from deep_researcher import Researcher, Settings, research
-from tests.fake_model import honest
+from tests.fake_model import NOT_STATED, FakeModel, honest
 from tests.servers import ModelServer, Status
 from tests.world import TOPIC, assert_quotes_stand, write_corpus
 
@@ -67,12 +67,21 @@ def test_check_takes_any_draft(cli, docs):
     assert [verdict["verdict"] == "supported" for verdict in checked.json] == [True, False]
 
 
-def test_with_no_evidence_the_model_is_not_called(run):
-    with ModelServer(honest) as server:
+def test_with_no_evidence_the_model_only_reads_the_request(run):
+    with ModelServer(model := FakeModel()) as server:
         done = run(server, "Quantum chromodynamics")
-    assert (done.code, done.json["status"], done.json["report"]) == (3, "no_evidence", None)
+    assert (done.code, done.json["status"], done.json["sentences"]) == (3, "no_evidence", [])
     assert "Quantum chromodynamics" in done.err.splitlines()[-1]
-    assert not server.calls and not list(Path("reports").glob("*"))
+    assert [asked.step for asked in model.asked] == ["brief"]
+
+
+def test_with_no_answer_the_nearest_passages_stand_apart(run):
+    with ModelServer(FakeModel(read_fact=NOT_STATED)) as server:
+        done = run(server, "How deep is the water in the Varnholt canal?")
+    assert (done.code, done.json["answered"], done.json["summary"]) == (3, "no", [])
+    summary, _, nearest = Path(done.json["report"]).read_text("utf-8").partition("## Nearest")
+    assert summary.partition("## Summary")[2].strip(" \n*") == "No answer was found."
+    assert "Varnholt canal" in nearest.partition("\n## ")[0]
 
 
 def test_a_model_that_only_lies_publishes_nothing_of_its_own(run):
@@ -126,7 +135,7 @@ def test_the_summary_answers_first_or_says_that_it_cannot(docs):
         answered = researcher.run("When did traffic on the Varnholt canal peak?")
         unanswered = researcher.run("How deep is the water in the Varnholt canal?")
     assert "1928" in answered.sentences[0].text and not answered.open_questions
-    assert unanswered.status == "no_evidence" or "do not answer" in unanswered.markdown
+    assert unanswered.status == "no_evidence" and "No answer was found" in unanswered.markdown
 
 
 def test_python_takes_a_langchain_model_and_templates_of_its_own(docs, tmp_path):

@@ -118,7 +118,13 @@ def test_a_report_with_no_answer_makes_no_claim(nearest):
 
 
 def test_a_sample_and_the_documents_that_are_missing_are_named():
-    brief = Brief("survey", "Terms", [], [], ["/d/a.md", "/d/b[^1].md"], 9, ["/d/c.md", "/e/c.md"])
+    brief = Brief(
+        "survey",
+        "Terms",
+        documents=["/d/a.md", "/d/b[^1].md"],
+        documents_total=9,
+        left_out=["/d/c.md", "/e/c.md"],
+    )
     run = finished(
         [LEDGER], summary=[ADVICE], brief=brief, remarks=Remarks(not_covered=["/d/b[^1].md"])
     )

@@ -14,7 +14,7 @@ import pytest
 
 from deep_researcher.errors import ResearchError, StoreError
 from deep_researcher.researcher.api import count_from
-from tests.fake_model import honest
+from tests.fake_model import FakeModel, honest
 from tests.runs.rig import (
     NODES,
     TOPIC,
@@ -39,7 +39,7 @@ def python(*arguments, **variables):
 
 
 def when_writing(answer):
-    return lambda call: honest(call) if call.schema else answer(call)
+    return FakeModel(write=answer)
 
 
 @posix
@@ -229,7 +229,7 @@ def test_a_deadline_that_leaves_no_time_is_not_taken_for_a_lack_of_evidence():
     runner = researcher(deadline=5)
     count_from(runner, time.monotonic() - 5)
     report = runner.run(TOPIC)
-    assert (report.status, report.path) == ("partial", None)
+    assert (report.status, report.sentences) == ("partial", []) and "deadline" in report.markdown
 
 
 def test_a_fork_makes_the_searches_that_a_deadline_spoilt():

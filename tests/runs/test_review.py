@@ -19,7 +19,7 @@ def test_with_no_terminal_each_pause_exits_4_and_waits(cli):
     plan = cli(*RUN)
     run = plan.json["run"]
     assert (plan.code, plan.json["status"], plan.json["report"]) == (4, "paused", None)
-    assert plan.json["pause"]["stage"] == "plan" and plan.json["pause"]["questions"] == [TOPIC]
+    assert plan.json["pause"]["stage"] == "plan" and plan.json["pause"]["questions"][0] == TOPIC
     assert f"deep-researcher resume {run} --approve" in plan.err
     assert cli("runs", "--json").json[0]["status"] == "paused"
     assert cli("resume", run).code == 4 and nodes(run) == ["generate_query"]
@@ -48,7 +48,8 @@ def test_edited_questions_replace_the_plan():
     with pytest.raises(UsageError):
         Quick().resume(run, questions=[])
     draft = Quick().resume(run, questions=["Beekeeping in Tolvenna"])
-    assert draft.pause.questions == draft.queries == ["Beekeeping in Tolvenna"]
+    assert draft.pause.questions == ["Beekeeping in Tolvenna"]
+    assert draft.queries == [f"Beekeeping in Tolvenna ({TOPIC})"]
     assert "hives" in draft.pause.draft and "turbines" not in draft.pause.draft
 
 
@@ -72,7 +73,7 @@ def test_at_a_terminal_it_asks(cli, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     outcome = cli(*RUN)
     assert (outcome.code, outcome.json["status"]) == (0, "complete")
-    assert set(outcome.json["queries"]) == {TOPIC, "Beekeeping in Tolvenna"}
+    assert set(outcome.json["queries"]) == {TOPIC, f"Beekeeping in Tolvenna ({TOPIC})"}
 
     # The keyboard has nothing more to give, which leaves the next run paused.
     assert cli(*RUN).code == 4

@@ -5,6 +5,7 @@ import pytest
 from deep_researcher import Settings
 from deep_researcher.memory import Memory
 from deep_researcher.memory.candidates import without_requests
+from tests.fake_model import FakeModel
 from tests.runs.rig import TOPIC, Quick, edit, researcher
 
 pytestmark = pytest.mark.usefixtures("docs")
@@ -77,7 +78,8 @@ def test_a_refresh_tells_the_model_only_what_code_cannot_do(server, docs):
     assert "410" in prompt and "British spelling" in prompt and "bullet" not in prompt
 
 
-@pytest.mark.parametrize(("drafting", "word"), [("sentence", "Restate"), ("paragraph", "notes")])
-def test_an_answer_is_drafted_as_the_setting_says(drafting, word, server):
-    researcher(server, drafting=drafting).ask("How high is the Orvane dam?")
-    assert word in server.calls[-1].messages[0]["content"]
+@pytest.mark.parametrize(("drafting", "alone"), [("sentence", True), ("paragraph", False)])
+def test_an_answer_is_drafted_as_the_setting_says(drafting, alone, server):
+    server.script = model = FakeModel()
+    researcher(server, drafting=drafting).ask("How was the Orvane dam built?")
+    assert (len(model.steps("write")[0].notes) == 1) is alone

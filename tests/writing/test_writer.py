@@ -17,6 +17,7 @@ from deep_researcher.writing.summary import write_summary
 from deep_researcher.writing.writer import Writer
 from tests.fake_model import FakeModel
 from tests.inquiry.rig import encoders, workbench
+from tests.verify.fakes import FixedEntailer
 
 OPENED = "The canal was opened to traffic in May 1887 by Queen Adela."
 SUED = "Tomas Brandt sued the Dremm Harbour Company in 1890."
@@ -127,9 +128,9 @@ def test_cleaning_leaves_no_marker_or_fragment(pieces):
 KILN = ["The Tarn kiln dries oak in about 20 days.", "The Tarn kiln needs no power."]
 
 
-def summary(reply):
+def summary(reply, **parts):
     question, lines = "Which kiln should I use to dry oak without power?", lines_of(*KILN)
-    bench = bench_for(FakeModel(summary=reply))
+    bench = replace(bench_for(FakeModel(summary=reply)), **parts)
     bench.archive.keep([lines[0].passage])
     sections = [Section("Tarn", [Paragraph([line.quoted for line in lines])], question)]
     brief = Brief("explanation", question)
@@ -138,7 +139,7 @@ def summary(reply):
 
 def test_a_conclusion_is_marked_as_inferred_and_cites_its_findings():
     advice = "Use the Tarn kiln to dry oak without power."
-    [sentence] = summary(advice)
+    [sentence] = summary(advice, entailer=FixedEntailer(entails=0.4))
     assert (sentence.text, sentence.basis) == (advice, "inferred")
     assert {citation.quote for citation in sentence.citations} == set(KILN)
 
