@@ -20,7 +20,7 @@ from deep_researcher.writing.grouping import grouped
 from deep_researcher.writing.headings import name_sections
 from deep_researcher.writing.sections import SECTION_WORDS
 
-_SOURCE_FOR_A_WORD = 2.0
+_SOURCE_FOR_A_WORD = 2.4
 """The words that are set aside for a section, for each that it is to have."""
 _SLIGHTEST_SECTION = 25
 

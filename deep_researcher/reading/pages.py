@@ -10,7 +10,9 @@ from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.documents import OPENING
 from deep_researcher.inquiry.grading import merits
 from deep_researcher.reading.facts import Fact, facts_of
-from deep_researcher.text.words import natural_order, stems
+from deep_researcher.text.words import natural_order, stems, word_count
+from deep_researcher.verify.figures import figures
+from deep_researcher.verify.names import names
 from deep_researcher.workbench import Workbench
 
 _RERANKED = 90
@@ -20,6 +22,7 @@ _SAME_DOCUMENT = 0.8
 _FULL_LINE = 10
 _SAYS_SOMETHING = 4
 _BELOW_THE_BEST = 8.0
+_SPECIFIC = 0.6
 _VARIETY = 0.4
 _OUTCOMES = (
     "To sum up the last meeting, we decided on these points.",
@@ -56,7 +59,7 @@ def by_relevance(
 
 
 def by_centrality(lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
-    """For a summary: what is most typical of the whole, and least like the lines before it."""
+    """For a summary: what is most typical of the whole and most specific, and least like the lines before it."""
     if not lines:
         return []
     vectors = bench.embedder.embed([line.shown for line in lines])
@@ -64,6 +67,7 @@ def by_centrality(lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
     centre = weights**2 @ vectors
     merit = weights * (vectors @ centre) / (np.linalg.norm(centre) or 1.0)
     merit += [0.15 * (line.passage.position < OPENING and not line.speech) for line in lines]
+    merit += [_SPECIFIC * _specificity(line) for line in lines]
     if any(line.speech for line in lines):
         # Most of a meeting is talk. What is typical of it is not what it settled.
         merit = merit / 2 + weights * (vectors @ bench.embedder.embed(_OUTCOMES).T).max(axis=1)
@@ -74,6 +78,13 @@ def by_centrality(lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
         merit[best] = -np.inf
         likeness = np.maximum(likeness, vectors @ vectors[best])
     return [lines[index] for index in order]
+
+
+def _specificity(line: Fact) -> float:
+    """From 0 to 1: how much of it, and of what it needs before it, is names and figures."""
+    text = " ".join(fact.shown for fact in line.chain[-2:])
+    facts = min(len(figures(line.shown)), 3) + 0.5 * min(len(names(line.shown)), 4)
+    return 0.0 if line.speech else min(1.0, 7 * facts / (word_count(text) + 6))
 
 
 def fill_page(

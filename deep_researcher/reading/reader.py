@@ -58,6 +58,8 @@ def read_by_model(page: Page, bench: Workbench) -> Choice | None:
         return None
     numbers = [n for n in dict.fromkeys(reply.lines) if 1 <= n <= len(page.lines)]
     lines = [page.lines[number - 1] for number in numbers[: page.most]]
+    if numbers == sorted(numbers):  # The page's order, and no judgement of which is best.
+        lines.sort(key=[*page.ranked, *page.lines].index)
     if not getattr(reply, "stated", True):
         return Choice()
     answer = one_line(getattr(reply, "answer", ""))
@@ -86,7 +88,7 @@ def _reply_shape(page: Page) -> Any:
     for counts up from 1.
     """
     number = Annotated[int, Field(json_schema_extra={"minimum": 1, "maximum": len(page.lines)})]
-    limits: Any = {"minItems": int(page.on_the_subject), "maxItems": page.most}
+    limits: Any = {"minItems": page.most * page.on_the_subject, "maxItems": page.most}
     fields: dict[str, Any] = {}
     if not page.on_the_subject:
         longest = _FACT_CHARACTERS if page.for_a_fact else _GIST_CHARACTERS

@@ -1,7 +1,7 @@
 """Reads a run's candidates for the questions of its outline, a page at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import mean
 
 from deep_researcher.inquiry.grading import SURE
@@ -25,10 +25,13 @@ from deep_researcher.workbench import Workbench
 _FACT_PAGE = 230
 _SMALLEST_PAGE, _LARGEST_PAGE = 250, 450
 _READ_FOR_A_WORD = 2.2
+_ON_THE_SUBJECT = 1.5
+"""Fewer words are read where no line can be beside the point."""
 _BEST = 3
 _MOST_LINES = 10
 _SENTENCE_WORDS = 26
 """What a longer line comes to once it is written up."""
+_WRITTEN_UP = 0.9
 _LONGEST_NAME = 8
 
 
@@ -72,13 +75,19 @@ class Study:
         asked, given = in_full(question, self.state.brief), self._is_on_the_subject(question)
         ranked = self._worth_reading(question)
         size = min(max(round(_READ_FOR_A_WORD * words), _SMALLEST_PAGE), _LARGEST_PAGE)
+        size = (
+            min(size, round(_ON_THE_SUBJECT * words) + 30)
+            if given and not ranked[0].speech
+            else size
+        )
         shown = fill_page(ranked, size, surroundings(self._candidates(question), 0))
-        each = mean(min(line.size, _SENTENCE_WORDS) or 1 for line in shown)
+        each = mean(min(_WRITTEN_UP * line.size, _SENTENCE_WORDS) or 1 for line in shown)
         most = min(max(round(words / each), 2), _MOST_LINES)
         if self.state.brief.shape == "history":
             shown.sort(key=place_of)
         best = [line for line in ranked if line in shown]
-        return self._choose(question, Page(asked, shown, best, most, on_the_subject=given)).lines
+        page = Page(asked, shown, best, min(most, len(shown)), on_the_subject=given)
+        return self._choose(question, page, words=words).lines
 
     def answer(self, question: Question) -> list[Finding]:
         """The answer to a question of fact, then the hops that led to it. One reading to a hop."""
@@ -122,11 +131,15 @@ class Study:
         )
         return self._choose(question, page, is_step=is_step)
 
-    def _choose(self, question: Question, page: Page, *, is_step: bool = False) -> Choice:
+    def _choose(
+        self, question: Question, page: Page, *, is_step: bool = False, words: int = 0
+    ) -> Choice:
         choice = Choice()
         if page.lines:
             self.bench.journal.say(f"Reading {len(page.lines)} lines for: {page.question}")
             choice = read_by_model(page, self.bench) or read_by_encoders(page, self.bench)
+        if words:
+            choice = replace(choice, lines=_within(words, choice.lines))
         self.taken.update(line.id for line in choice.lines)
         loop, shown = self.state.research_loop_count, [line.id for line in page.lines]
         chosen = [line.citation for line in choice.lines]
@@ -211,6 +224,17 @@ class Study:
     def _lines(self, keys: Sequence[str], *, for_prose: bool) -> list[Fact]:
         passages = [self.bench.archive.passage(key) for key in dict.fromkeys(keys)]
         return lines_in(passages, for_prose=for_prose)
+
+
+def _within(words: int, lines: Sequence[Fact]) -> list[Fact]:
+    """The first lines, up to what would be written up in that many words."""
+    told: dict[Fact, None] = {}
+    taken = []
+    for line in lines:
+        if _WRITTEN_UP * sum(_SENTENCE_WORDS if f.speech else f.size for f in told) < words - 8:
+            told |= dict.fromkeys(line.chain[-2:])
+            taken.append(line)
+    return taken
 
 
 def _is_about(thing: str, line: Fact) -> bool:

@@ -11,7 +11,7 @@ from deep_researcher.reading.facts import Fact
 from deep_researcher.reading.study import Finding, Study
 from deep_researcher.report.style import style_of
 from deep_researcher.state import SUMMARY, Kept, Paragraph, Question, SourceRef, SummaryState
-from deep_researcher.text.words import word_count
+from deep_researcher.text.words import natural_order, word_count
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.grouping import grouped
 from deep_researcher.writing.repetition import DuplicateFilter
@@ -129,6 +129,8 @@ class Draft:
                         taken.add(line.shown)
                         lines.append(line)
         sources = list(dict.fromkeys(line.passage.source for line in lines))
+        if question.passages:
+            sources.sort(key=natural_order)
         lines.sort(key=lambda f: (sources.index(f.passage.source), f.passage.position, f.index))
         texts, origins = [line.shown for line in lines], [line.passage for line in lines]
         # Speech shrinks by half when it is written up.

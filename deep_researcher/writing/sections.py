@@ -6,6 +6,7 @@ from dataclasses import replace
 from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.documents import file_name
 from deep_researcher.state import SUMMARY, Paragraph, Question, Section
+from deep_researcher.text.words import natural_order
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.grouping import grouped
 from deep_researcher.writing.headings import name_sections
@@ -27,6 +28,8 @@ def arrange(
     sections: list[Section] = []
     for question in (q for q in questions if q.heading != SUMMARY):
         own = [paragraph for paragraph in paragraphs if paragraph.question == question.text]
+        if question.passages:
+            own.sort(key=lambda p: (natural_order(origin(p).source), origin(p).position))
         groups = [list(range(len(own)))] if own else []
         if not question.heading:
             texts = [paragraph.text for paragraph in own]

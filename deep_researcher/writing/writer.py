@@ -45,7 +45,7 @@ class Writer:
         self.tally = Tally()
 
     def write(self, findings: Sequence[Finding]) -> list[list[Sentence]]:
-        """A paragraph for each. A line whose sentence fails is tried alone, and then quoted."""
+        """A paragraph for each. A line whose sentence fails is quoted, or else tried alone."""
         whole = [f for f in findings if f.question or self._bench.settings.drafting != "sentence"]
         drafts = dict(zip(map(id, whole), self._drafted(whole), strict=True))
         left = [
@@ -54,6 +54,7 @@ class Writer:
             if not finding.question and (len(finding.lines) > 1 or id(finding) not in drafts)
             for line in finding.lines
             if not _is_told(line, drafts.get(id(finding), []))
+            and (id(finding) not in drafts or not _is_quotable(line))
         ]
         alone = dict(zip(left, self._drafted([Finding([line]) for line in left]), strict=True))
         self.tally.repaired += sum(map(len, alone.values())) if whole else 0
@@ -68,8 +69,11 @@ class Writer:
             same = next((line for line in lines if words(line.text) == words(text)), None)
             if not same and speaks_as_its_source(text):
                 reason = "it speaks as its source"
-            elif not reason and leans_back(text) and not (results and results[-1]):
-                reason = "it points at nothing"
+            elif not reason and leans_back(text):
+                before = results[-1].citations if results and results[-1] else []
+                # A "this" or "however" between two passages is a link that neither of them makes.
+                if {c.passage for c in before}.isdisjoint(c.passage for c in verdict.citations):
+                    reason = "it points at nothing"
             self._bench.journal.note("sentence", text=text, kept=not reason, reason=reason)
             self.tally.drafted += 1
             self.tally.failed += bool(reason)
@@ -179,12 +183,18 @@ def speaks_as_its_source(text: str) -> bool:
 def _background(line: Fact, finding: Finding) -> str:
     """Only where the line needs it, as a small model writes about whatever it is shown."""
     subject = subject_of_document(line.passage)
-    is_needed = _FIRST_PERSON.search(line.text) or not covered(subject, line.text)
-    return subject if (finding.question or is_needed) and not line.speech else ""
+    is_an_entry = line.passage.kind != "prose" or (line.index == 0 and "_" in subject)
+    is_needed = finding.question or is_an_entry or speaks_as_its_source(line.text)
+    return subject if is_needed and not line.speech else ""
 
 
 def _with_antecedents(lines: Sequence[Fact]) -> list[Fact]:
     return list(dict.fromkeys(fact for line in lines for fact in line.chain[-2:]))
+
+
+def _is_quotable(line: Fact) -> bool:
+    is_bare = speaks_as_its_source(line.text) or line.passage.kind != "prose"
+    return line.is_statement and not (line.speech or is_bare)
 
 
 def _is_told(line: Fact, sentences: Sequence[Sentence]) -> bool:
