@@ -11,6 +11,7 @@ from deep_researcher.inquiry.judge import PUBLISHED
 from deep_researcher.inquiry.names import share
 from deep_researcher.inquiry.queries import in_full, shortened, unasked
 from deep_researcher.planning.brief import filled
+from deep_researcher.reading.pages import by_centrality, lines_in, place_of
 from deep_researcher.state import SUMMARY, Brief, Query, Question, SummaryState
 from deep_researcher.text.markup import plain
 from deep_researcher.text.words import natural_order, word_count
@@ -23,6 +24,7 @@ from deep_researcher.writing.sections import SECTION_WORDS
 _SOURCE_FOR_A_WORD = 2.4
 """The words that are set aside for a section, for each that it is to have."""
 _SLIGHTEST_SECTION = 25
+_LINES_FOR_A_HEADING = 5
 
 
 def outline_of(brief: Brief, entries: Sequence[str] = ()) -> list[Question]:
@@ -95,7 +97,7 @@ def with_new_sections(state: SummaryState, words: int, bench: Workbench) -> list
     size = total / max(1, min(words, total) / SECTION_WORDS)
     groups = grouped(texts, chosen, size, bench.embedder)
     headings = name_sections(
-        [[texts[index] for index in group] for group in groups],
+        [_best_lines([chosen[index] for index in group], bench) for group in groups],
         [[chosen[index] for index in group] for group in groups],
         [subject, *(question.heading for question in questions)],
         bench,
@@ -124,6 +126,12 @@ def _about_document(document: str, brief: Brief) -> Question:
     if brief.shape == "summary":
         return Question(f"What are the main points of {name}?", "model", document=document)
     return Question(f"{brief.question} ({name})", "model", document=document)
+
+
+def _best_lines(passages: list[Passage], bench: Workbench) -> list[str]:
+    """A section is headed by what it is likely to say, which is only a part of its passages."""
+    best = by_centrality(lines_in(passages, for_prose=True), bench)[:_LINES_FOR_A_HEADING]
+    return [line.shown for line in sorted(best, key=place_of)] or [passages[0].text]
 
 
 def _introduction(passages: list[Passage], words: int) -> list[Passage]:

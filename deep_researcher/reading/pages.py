@@ -22,7 +22,8 @@ _SAME_DOCUMENT = 0.8
 _FULL_LINE = 10
 _SAYS_SOMETHING = 4
 _BELOW_THE_BEST = 8.0
-_SPECIFIC = 0.6
+_TOPIC = 0.2
+_SPECIFIC = 0.8
 _VARIETY = 0.4
 _OUTCOMES = (
     "To sum up the last meeting, we decided on these points.",
@@ -68,6 +69,8 @@ def by_centrality(lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
     merit = weights * (vectors @ centre) / (np.linalg.norm(centre) or 1.0)
     merit += [0.15 * (line.passage.position < OPENING and not line.speech) for line in lines]
     merit += [_SPECIFIC * _specificity(line) for line in lines]
+    # A paragraph's first sentence gives its point, and one that leans back needs another.
+    merit += [_TOPIC * ((f.index == 0) - bool(f.antecedent)) * (not f.speech) for f in lines]
     if any(line.speech for line in lines):
         # Most of a meeting is talk. What is typical of it is not what it settled.
         merit = merit / 2 + weights * (vectors @ bench.embedder.embed(_OUTCOMES).T).max(axis=1)

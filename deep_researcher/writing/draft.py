@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import groupby
 from typing import Any
 
 from deep_researcher.evidence import Citation
@@ -65,10 +66,14 @@ class Draft:
         body = [question for question in readable if question.heading != SUMMARY]
         room = self.room - sum(words for _, words in leads)
         if fresh := [question for question in body if question in empty]:
-            share = max(room // len(fresh), _LEAST_ROOM)
+            # A section that the evidence called for gets room in line with its evidence.
+            weights = {q: self._weight(q) for q in fresh}
+            shares = {
+                q: max(room * w // sum(weights.values()), _LEAST_ROOM) for q, w in weights.items()
+            }
             # What a person asks for once there is a draft gets room, even if the draft is full.
-            late = max(share, _ROOM_FOR_A_REQUEST) if self.paragraphs else share
-            return leads + [(q, late if q.origin == "user" else share) for q in fresh]
+            late = _ROOM_FOR_A_REQUEST if self.paragraphs else 0
+            return leads + [(q, max(n, late * (q.origin == "user"))) for q, n in shares.items()]
         if leads or not self.is_short:
             return leads
         shortest = sorted(body, key=self.words)[: max(1, room // (2 * _LEAST_ROOM))]
@@ -117,6 +122,10 @@ class Draft:
     def _slots(self) -> int:
         return self._bench.assistant.slots if self._bench.assistant else 1
 
+    def _weight(self, question: Question) -> int:
+        keys = () if question.document or question.origin == "user" else question.passages
+        return sum(word_count(self._bench.archive.passage(k).text) for k in keys) or _PAGE_YIELD
+
     def _read(self, question: Question, words: int) -> list[Finding]:
         lines: list[Fact] = []
         taken = DuplicateFilter()
@@ -132,11 +141,14 @@ class Draft:
         if question.passages:
             sources.sort(key=natural_order)
         lines.sort(key=lambda f: (sources.index(f.passage.source), f.passage.position, f.index))
-        texts, origins = [line.shown for line in lines], [line.passage for line in lines]
+        # The lines of one passage stay together, as they lean on each other.
+        runs = [list(run) for _, run in groupby(lines, lambda line: line.passage)]
+        texts = [" ".join(line.shown for line in run) for run in runs]
+        origins = [run[0].passage for run in runs]
         # Speech shrinks by half when it is written up.
         size = _PARAGRAPH_WORDS * (2 if any(line.speech for line in lines) else 1)
         groups = grouped(texts, origins, size, self._bench.embedder)
-        return [Finding([lines[index] for index in group]) for group in groups]
+        return [Finding([line for index in group for line in runs[index]]) for group in groups]
 
     def _write(self, waiting: list[tuple[Question, Finding]]) -> None:
         written = self.writer.write([finding for _, finding in waiting])

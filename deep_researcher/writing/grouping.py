@@ -8,8 +8,8 @@ from deep_researcher.evidence import Passage
 from deep_researcher.protocols import Embedder
 from deep_researcher.text.words import word_count
 
-_SAME_DOCUMENT, _SAME_HEADING, _NEIGHBOURS = 0.1, 0.1, 0.15
-_LARGEST, _SMALLEST = 1.4, 0.55
+_SAME_DOCUMENT, _SAME_HEADING, _NEIGHBOURS = 0.1, 0.1, 0.12
+_LARGEST, _SMALLEST = 1.5, 0.55
 """As shares of the size that is aimed at."""
 
 
@@ -20,7 +20,9 @@ def grouped(
     if not texts:
         return []
     vectors = embedder.embed(texts)
-    likeness = vectors @ vectors.T + [[_nearness(a, b) for b in origins] for a in origins]
+    placed = list(enumerate(origins))
+    nearness = [[_nearness(a, b, abs(m - n)) for n, b in placed] for m, a in placed]
+    likeness = vectors @ vectors.T + nearness
     groups = [[index] for index in range(len(texts))]
     sizes = np.array([word_count(text) for text in texts])
     while len(groups) > 1:
@@ -39,9 +41,9 @@ def grouped(
     return groups
 
 
-def _nearness(one: Passage, other: Passage) -> float:
-    if one.source != other.source:
+def _nearness(one: Passage, other: Passage, distance: int) -> float:
+    """An author's own order is the best sign of what belongs together."""
+    if one.source != other.source and not (one.title and one.title == other.title):
         return 0.0
     same_heading = bool(one.heading) and one.heading == other.heading
-    distance = abs(one.position - other.position)
-    return _SAME_DOCUMENT + _SAME_HEADING * same_heading + _NEIGHBOURS * max(0, 2 - distance)
+    return _SAME_DOCUMENT + _SAME_HEADING * same_heading + _NEIGHBOURS * max(0, 4 - distance)

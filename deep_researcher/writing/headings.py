@@ -18,7 +18,7 @@ _RESERVED = (
     *("Summary", "Contents", "Open questions", "About this report", "Sources", "References"),
     *("Nearest passages", "What changed", "Where the sources disagree", "Abstract"),
 )
-_EXCERPT_WORDS = 75
+_EXCERPT_WORDS = 90
 _LONGEST = 14
 
 
