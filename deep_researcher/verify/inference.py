@@ -17,13 +17,14 @@ def rests_on(
 ) -> list[Sentence]:
     """The findings that it draws on, or none if it adds to them or goes against them."""
     lines = chosen_lines([(finding.citations[0], finding.text, question) for finding in findings])
-    search = Search(claim, lines)
-    used = search.fewest()
-    if not used or search.coverage(used) < _COVERED:
+    # The question may lend the conclusion its words, but what it presumes is no finding.
+    bare = Search(claim, chosen_lines([(f.citations[0], f.text, "") for f in findings])).fewest()
+    used = [lines[line.order] for line in bare]
+    if not used or Search(claim, lines).coverage(used) < _COVERED:
         return []
     if rules.wrong_figure(claim, used) or rules.wrong_name(claim, used):
         return []
-    [result] = entailer.judge([(premise(used), claim)])
+    [result] = entailer.judge([(premise(bare), claim)])
     if result.entails < _FOLLOWS or result.contradicts > _CONTRADICTED:
         return []
     return [finding for finding, line in zip(findings, lines, strict=True) if line in used]
