@@ -198,8 +198,8 @@ def _is_quotable(line: Fact) -> bool:
 
 
 def _is_told(line: Fact, sentences: Sequence[Sentence]) -> bool:
-    text = " ".join(sentence.text for sentence in sentences)
-    return any(map(line.backs, sentences)) or covered(line.shown, text) > 0.7
+    said = DuplicateFilter(sentence.text for sentence in sentences)
+    return any(map(line.backs, sentences)) or line.shown in said
 
 
 def _keeps_the_answer(sentences: Sequence[Sentence], finding: Finding) -> bool:
