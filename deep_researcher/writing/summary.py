@@ -44,7 +44,9 @@ def write_summary(
     """The summary, and the sections without what moved into it. With `keep`, none is emptied."""
     body = [sentence for section in sections for sentence in _sentences(section)]
     if not keep and sum(word_count(sentence.text) for sentence in body) <= _ALL_SUMMARY:
-        return body, []
+        # A history opens with what holds now.
+        latest_first = [s for section in reversed(sections) for s in _sentences(section)]
+        return latest_first if brief.shape == "history" else body, []
     parts = _parts(brief, sections, bench)
     replies = writer.replies([_prompt(part, writer.wishes) for part in parts])
     summary: list[Sentence] = []
