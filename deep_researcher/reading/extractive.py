@@ -48,7 +48,8 @@ def _adds(question: str, passage: Passage, bench: Workbench) -> bool:
     if not (subject and asked) or asked & set(roots(passage.in_context)):
         return True
     [whole], [alone] = (merits(text, [passage], bench) for text in (question, subject))
-    return whole >= alone - _COST_OF_MORE_WORDS
+    # An embedder alone cannot tell a question from its subject.
+    return bool(bench.reranker) and whole >= alone - _COST_OF_MORE_WORDS
 
 
 def _answer_in(question: str, lines: list[Fact], merit: float, bench: Workbench) -> Choice | None:
