@@ -29,7 +29,8 @@ def finalize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     paragraphs, conflicts = draft.paragraphs, state.conflicts
     # In a history, a later word replaces an earlier one and is no disagreement.
     if state.brief.shape != "history":
-        paragraphs, found = cross_checked(paragraphs, changes["evidence"], bench)
+        asked = [q.text for q in state.questions if q.asked_by_user or q.document]
+        paragraphs, found = cross_checked(paragraphs, changes["evidence"], bench, asked)
         conflicts = add_new(conflicts, found)
     leads = {question.text for question in state.questions if question.heading == SUMMARY}
     summary = [s for p in paragraphs if p.question in leads for s in p.sentences]

@@ -1,6 +1,6 @@
 """What other sources say to each published sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -58,16 +58,22 @@ def compare_sources(sentences: Sequence[Sentence], pool: Pool, entailer: Entaile
 
 
 def cross_checked(
-    paragraphs: Sequence[Paragraph], evidence: Sequence[Kept], bench: Workbench
+    paragraphs: Sequence[Paragraph],
+    evidence: Sequence[Kept],
+    bench: Workbench,
+    asked: Collection[str] = (),
 ) -> tuple[list[Paragraph], list[Conflict]]:
-    """Cites sources that agree together, and takes disputed sentences out of the prose."""
+    """Cites sources that agree together, and takes disputed sentences out of the prose.
+
+    A question that was `asked` keeps a sentence, even one that another section has said.
+    """
     pool = Pool(evidence, bench.archive, bench.embedder)
     found = compare_sources([s for p in paragraphs for s in p.sentences], pool, bench.entailer)
     kept: list[Paragraph] = []
     said: list[Sentence] = []
     for paragraph in paragraphs:
         body = without(list(map(found.cited, paragraph.sentences)), found.disputed)
-        is_first = all(other.question != paragraph.question for other in kept)
+        is_first = paragraph.question in set(asked) - {other.question for other in kept}
         new: list[Sentence] = []
         for n, sentence in enumerate(body):
             is_last = n + 1 == len(body)
