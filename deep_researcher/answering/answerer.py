@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from deep_researcher.answering.agent import Agent
 from deep_researcher.answering.calculator import operation_for, states_it
 from deep_researcher.answering.loop import look_into
 from deep_researcher.answering.notes import anchors, covering, in_context, speaks_of
-from deep_researcher.answering.searching import MOST_SEARCHES, Searches
+from deep_researcher.answering.searching import MOST_SEARCHES, Searches, asked_once
 from deep_researcher.evidence import Citation, Passage, Sentence
 from deep_researcher.inquiry.judge import PUBLISHED, best_span
 from deep_researcher.inquiry.queries import query_for
@@ -50,7 +51,9 @@ class Answerer:
     def __init__(
         self, bench: Workbench, fall_back: Callable[[], Sequence[Source]], preferences: list[str]
     ) -> None:
-        self._bench, self._fall_back, self._preferences = bench, fall_back, preferences
+        self._bench = replace(bench, sources=asked_once(bench.sources))
+        self._fall_back = cache(lambda: asked_once(fall_back()))
+        self._preferences = preferences
         self._style = style_of(preferences)
         self._reply = Reply()
         self.queries: list[str] = []
@@ -79,9 +82,11 @@ class Answerer:
     def _read(self, question: str, at_length: bool) -> None:
         settings = self._bench.settings
         terse = self._style.words is not None and self._style.words <= SHORT
+        # The question's own query is the first of a calculation and of a reading alike.
+        spent = len(self.queries[1:])
         limits = {
             "words": _AT_LENGTH if at_length else _TERSE if terse else _USUAL,
-            "max_searches": settings.max_searches or MOST_SEARCHES,
+            "max_searches": (settings.max_searches or MOST_SEARCHES) - spent,
             "loops": 3,
         }
         bench = replace(self._bench, settings=settings.model_copy(update=limits))

@@ -47,6 +47,25 @@ class RunEvidence:
         return Found(rank(query, self._passages, self._embedder, k))
 
 
+class AskedOnce:
+    """An engine whose results are kept, as a reading may follow a calculation that failed."""
+
+    remote = True
+
+    def __init__(self, inner: Source) -> None:
+        self.name, self._inner = inner.name, inner
+        self._found: dict[frozenset[str], Found] = {}
+
+    def search(self, query: str, k: int) -> Found:
+        if (key := signature(query)) not in self._found:
+            self._found[key] = self._inner.search(query, k)
+        return self._found[key]
+
+
+def asked_once(sources: Sequence[Source]) -> list[Source]:
+    return [AskedOnce(source) if source.remote else source for source in sources]
+
+
 class Searches:
     """For a calculation's figures. `fall_back` opens further sources, if the bench's lack them."""
 
