@@ -9,6 +9,7 @@ from deep_researcher.inquiry.judge import PUBLISHED
 from deep_researcher.planning.outline import waiting_queries
 from deep_researcher.state import Question, SourceRef, SummaryState
 from deep_researcher.workbench import Workbench
+from deep_researcher.writing.refreshing import fingerprints
 
 
 def web_research(state: SummaryState, bench: Workbench) -> dict[str, Any]:
@@ -36,4 +37,9 @@ def _with_passages(question: Question, state: SummaryState, bench: Workbench) ->
     asked = "" if state.brief.shape == "summary" else state.brief.question
     words = bench.settings.words // len(state.questions)
     passages = passages_to_read(question.document, asked, words, bench)
+    # As for a search, so that a refresh can tell what is new.
+    seen = " ".join(sorted({key for passage in passages for key in fingerprints(passage)}))
+    bench.journal.note(
+        "hits", source=question.document, query=asked, count=len(passages), seen=seen
+    )
     return replace(question, passages=[passage.id for passage in passages])
