@@ -6,10 +6,12 @@ from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
 
 from deep_researcher.answering.agent import MOST_STEPS
+from deep_researcher.answering.answerer import Answerer
 from deep_researcher.models.chat import from_langchain
 from deep_researcher.protocols import ChatRequest, Message, ToolCall
 from deep_researcher.settings import Settings
 from tests.fake_model import NOT_STATED, FakeModel
+from tests.inquiry.rig import DAM, Shelf, workbench
 from tests.servers import ModelServer, Status
 from tests.world import assert_quotes_stand
 
@@ -150,3 +152,10 @@ def test_a_langchain_model_calls_tools_if_it_can():
     unable = from_langchain(GenericFakeChatModel(messages=iter([made])), Settings())
     assert not unable.complete(request).tool_calls
     assert (able.calls_tools(), unable.calls_tools()) == (True, False)
+
+
+def test_a_failed_calculation_sends_no_query_to_an_engine_again():
+    engine = Shelf(DAM, name="engine", remote=True)
+    answerer = Answerer(workbench(engine), list, [])
+    answerer.answer("How many more villages did the Korrin Dam flood than the Brenn Dam?")
+    assert len(set(engine.asked)) == len(engine.asked) > 1

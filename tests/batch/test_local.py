@@ -47,7 +47,7 @@ def test_rows_have_their_own_settings_and_an_index_page(batch, cli, docs):
     assert done.json["index"] == "reports/autumn/index.md"
     page = Path(done.json["index"]).read_text(encoding="utf-8")
     links = re.findall(r"(?<!\\)\]\((.*?)\)", page)
-    assert [f"reports/autumn/{link}" for link in links] == column(done, "report")[:2]
+    assert [f"reports/autumn/{link}" for link in links] == column(done, "report")
     assert "<dam" not in page and "no answer was found" in page
     assert {len(re.findall(r"(?<!\\)\|", line)) for line in page.splitlines()} == {0, 7}
 

@@ -15,7 +15,7 @@ from deep_researcher.batch import jobs
 from deep_researcher.runs.postgres import schema
 from deep_researcher.runs.postgres.connection import connect
 from tests.batch.rig import PASSWORD, exit_code, said, sql, wait_until
-from tests.fake_model import honest
+from tests.fake_model import asked, honest
 from tests.runs.rig import NODES, TOPIC
 from tests.servers import ModelServer, Status
 
@@ -41,7 +41,7 @@ class Holding(ModelServer):
         self.reached, self.go = threading.Event(), threading.Event()
 
     def _answer(self, call):
-        if not call.schema and "Orvane" in call.prompt:
+        if asked(call).step == "write" and "Orvane" in call.prompt:
             self.reached.set()
             self.go.wait()
         return honest(call)

@@ -109,4 +109,5 @@ def test_two_sections_with_one_query_share_its_search():
     outline = ["Korrin Dam silt", "Silt at the Korrin Dam"]
     state = inquire("Korrin Dam", workbench(engine, outline=outline))
     assert len(set(map(signature, engine.asked))) == len(engine.asked)
-    assert {reading.question for reading in state.readings} == set(outline)
+    first, second = state.web_research_results[:2]
+    assert DAM[2].id in first.candidates and DAM[2].id in second.candidates

@@ -196,7 +196,10 @@ def test_what_a_refresh_had_no_time_for_is_found_by_the_next(docs):
 
 
 def test_a_summary_of_documents_takes_in_a_new_one(docs):
+    years = [f"The Orvane dam had {n} visitors in {1970 + n}.\n\n" for n in range(2, 30)]
+    (docs / "visits.md").write_text("".join(years))
     first = researcher().run("Summarise these documents")
+    (docs / "visits.md").write_text("".join(years))
     assert not Quick().refresh("last").claim_changes
     ladder = "A fish ladder with 44 pools was added to the Orvane dam in 1988."
     (docs / "ladder.md").write_text(f"# Fish at the Orvane dam\n\n{ladder}\n")

@@ -9,7 +9,7 @@ import httpx
 from deep_researcher import Settings
 from deep_researcher.web.access import Access
 from deep_researcher.web.server import Server
-from tests.fake_model import honest
+from tests.fake_model import asked, honest
 from tests.runs.rig import TOPIC, Quick, word_encoders
 from tests.servers import Reply
 
@@ -32,7 +32,7 @@ class Gate:
         if self._written and not self.open:
             self.reached.set()
             return Reply(end="stall")
-        self._written = not call.schema
+        self._written = asked(call).step == "write"
         return honest(call)
 
 

@@ -128,8 +128,8 @@ def test_cleaning_leaves_no_marker_or_fragment(pieces):
 KILN = ["The Tarn kiln dries oak in about 20 days.", "The Tarn kiln needs no power."]
 
 
-def summary(reply, **parts):
-    question, lines = "Which kiln should I use to dry oak without power?", lines_of(*KILN)
+def summary(reply, question="Which kiln should I use to dry oak without power?", **parts):
+    lines = lines_of(*KILN)
     bench = replace(bench_for(FakeModel(summary=reply)), **parts)
     bench.archive.keep([lines[0].passage])
     sections = [Section("Tarn", [Paragraph([line.quoted for line in lines])], question)]
@@ -156,3 +156,8 @@ def test_a_conclusion_is_marked_as_inferred_and_cites_its_findings():
 )
 def test_a_conclusion_that_adds_or_changes_a_fact_is_refused(reply):
     assert {(s.text, s.basis) for s in summary(reply)} == {(text, "source") for text in KILN}
+
+
+def test_what_the_question_presumes_is_no_finding():
+    found = summary("The Tarn kiln cracks oak.", "Why does the Tarn kiln crack oak?")
+    assert {sentence.text for sentence in found} == set(KILN)
