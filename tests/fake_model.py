@@ -66,7 +66,7 @@ def _pattern(step, *values):
 @dataclass(frozen=True)
 class Asked:
     step: str
-    """The name of the template."""
+    """The name of the template, or "other", as for the call that tries a model out."""
     prompt: str
     last: str
     """The last message, which holds what varies."""
@@ -76,7 +76,9 @@ class Asked:
     def of(cls, contents, schema):
         prompt, properties = "\n".join(contents), (schema or {}).get("properties", {})
         steps = next((s for key, s in _BY_PROPERTY.items() if key in properties), _IN_PROSE)
-        return cls(max(steps, key=lambda s: _likeness(s, prompt)), prompt, contents[-1], schema)
+        step = max(steps, key=lambda s: _likeness(s, prompt))
+        is_known = properties or _likeness(step, prompt) > 0.3
+        return cls(step if is_known else "other", prompt, contents[-1], schema)
 
     def _values(self, *values):
         return _pattern(self.step, *values).findall(self.last)
@@ -155,6 +157,7 @@ _DEFAULTS = {
     "reflect": lambda asked: {"query": f"{asked.question.rstrip('?')} records"},
     "standalone": lambda asked: {"question": asked.question},
     "step": lambda asked: {"tool": "finish", "input": ""} if asked.schema else "finish",
+    "other": "Ready.",
     "write": _write,
     "write_fact": _write,
     "summary": lambda asked: reworded(asked.notes[0]),

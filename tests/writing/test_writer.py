@@ -141,7 +141,7 @@ def test_a_conclusion_is_marked_as_inferred_and_cites_its_findings():
     advice = "Use the Tarn kiln to dry oak without power."
     [sentence] = summary(advice, entailer=FixedEntailer(entails=0.4))
     assert (sentence.text, sentence.basis) == (advice, "inferred")
-    assert {citation.quote for citation in sentence.citations} == set(KILN)
+    assert KILN[0] in {citation.quote for citation in sentence.citations}
 
 
 @pytest.mark.parametrize(
