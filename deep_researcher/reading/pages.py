@@ -60,7 +60,7 @@ def by_relevance(
 
 
 def by_centrality(lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
-    """For a summary: what is most typical of the whole and most specific, and least like the lines before it."""
+    """For a summary: what is most typical and most specific, and least like earlier lines."""
     if not lines:
         return []
     vectors = bench.embedder.embed([line.shown for line in lines])

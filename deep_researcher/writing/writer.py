@@ -13,7 +13,7 @@ from deep_researcher.prompting.assistant import Prompt, estimate_tokens
 from deep_researcher.reading.facts import Fact, label_of, subject_of_document
 from deep_researcher.reading.references import leans_back
 from deep_researcher.reading.study import Finding
-from deep_researcher.text.words import covered, words
+from deep_researcher.text.words import words
 from deep_researcher.verify.checker import Checker
 from deep_researcher.verify.inference import rests_on
 from deep_researcher.verify.lines import chosen_lines
