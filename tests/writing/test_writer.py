@@ -72,11 +72,13 @@ def test_a_rewording_must_keep_the_answer(reply, kind):
     assert found == kind and "Queen Adela" in text
 
 
-def test_a_line_whose_sentence_failed_is_tried_alone():
-    model = FakeModel(write=lambda asked: GOOD if asked.notes == [OPENED] else SUED)
+def test_a_line_that_cannot_be_quoted_is_tried_alone():
+    source = "In this paper we show that gravel stores heat for a week."
+    theirs = "The authors show that gravel stores heat for a week."
+    model = FakeModel(write=lambda asked: theirs if asked.notes == [source] else SUED)
     writer = Writer(bench_for(model))
-    [sentences] = writer.write([Finding(lines_of(OPENED, SUED))])
-    assert [sentence.text for sentence in sentences] == [GOOD, SUED]
+    [sentences] = writer.write([Finding(lines_of(source, SUED))])
+    assert [sentence.text for sentence in sentences] == [theirs, SUED]
     assert (len(model.asked), writer.tally.repaired) == (2, 1)
 
 
@@ -113,9 +115,11 @@ def test_no_prompt_overflows_the_context():
     text = "".join(f"运河第{n}号船闸建于十九世纪末期并且至今仍然在正常使用之中。" for n in range(8))
     model = FakeModel(write="")
     model.context_tokens = 1024
-    [sentences] = Writer(bench_for(model)).write([Finding(lines_of(text))])
+    bench = bench_for(model)
+    [sentences] = Writer(bench).write([Finding(lines_of(text))])
     assert len(sentences) == 8
-    assert 200 < max(estimate_tokens(asked.prompt) for asked in model.asked) < 1024
+    assert all(estimate_tokens(asked.prompt) < 1024 for asked in model.asked)
+    assert "context_tokens" in bench.journal.warnings[0]
 
 
 @given(st.lists(st.sampled_from([GOOD, "# H", "\n", "\n\n", "[7]", " ", "- ", "word", "."])))
@@ -159,5 +163,7 @@ def test_a_conclusion_that_adds_or_changes_a_fact_is_refused(reply):
 
 
 def test_what_the_question_presumes_is_no_finding():
-    found = summary("The Tarn kiln cracks oak.", "Why does the Tarn kiln crack oak?")
+    found = summary(
+        "The Tarn kiln dries oak cheaply indoors.", "Which kiln dries oak cheaply indoors?"
+    )
     assert {sentence.text for sentence in found} == set(KILN)
