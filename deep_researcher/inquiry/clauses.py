@@ -61,6 +61,12 @@ def inner_clause(question: str, passage: Passage, name: str = "") -> Clause | No
     return None
 
 
+def described_by_a_name(question: str) -> Clause | None:
+    """The first clause that describes something by a name, and leaves a question to be asked."""
+    clauses = (_around(question, *span) for span in name_spans(question))
+    return next((clause for clause in clauses if clause.nested and roots(clause.rest)), None)
+
+
 def _named_span(question: str, passage: Passage, name: str) -> tuple[int, int] | None:
     for known in filter(roots, (name, passage.title, bare_title(passage.title))):
         found = re.search(rf"(?<!\w){re.escape(known)}(?!\w)", question, re.I)

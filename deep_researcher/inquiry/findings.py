@@ -18,6 +18,8 @@ _PASSAGE_WORDS = 55
 _DEPTH = 24
 _NEAR_MISSES = 12
 """A question's weak passages are held as possible leads until it has this many in all."""
+_FOR_A_FACT = 4
+"""The passage that answers may be far less like the question than one that does not."""
 _HOPELESS = 0.012
 _LIKELY_ANSWER = 0.66
 
@@ -111,7 +113,9 @@ class Findings:
         if query.lead:
             return grade_lead(query.lead, passages, self._bench)
         if query.question != self._subject:
-            return grade_question(query.text, passages, self._bench)
+            return grade_question(
+                query.text, passages, self._bench, _FOR_A_FACT if self._is_fact else 1
+            )
         own = [k for k in self.ranked() if k.question == query.question and k.score >= PUBLISHED]
         held = [self._passages[kept.passage] for kept in own]
         new = [passage for passage in passages if passage not in held]

@@ -40,9 +40,13 @@ def merits(question: str, passages: Sequence[Passage], bench: Workbench) -> list
     ]
 
 
-def grade_question(question: str, passages: Sequence[Passage], bench: Workbench) -> list[Grade]:
+def grade_question(
+    question: str, passages: Sequence[Passage], bench: Workbench, at_least: int = 1
+) -> list[Grade]:
+    """`at_least` so many are candidates, unless they are unrelated."""
     found = merits(question, passages, bench)
-    floor = max(_UNRELATED, max(found, default=0.0) - _BELOW_THE_BEST)
+    best = sorted(found, reverse=True)[: max(at_least, 1)] or [0.0]
+    floor = max(_UNRELATED, min(best[0] - _BELOW_THE_BEST, best[-1]))
     return [
         Grade(passage, as_score(merit), "it is among the most relevant", candidate=True)
         if merit >= floor

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from deep_researcher.errors import OutOfTime
+from deep_researcher.inquiry.clauses import described_by_a_name
 from deep_researcher.inquiry.names import names, roots, share
 from deep_researcher.inquiry.queries import shortened
 from deep_researcher.inquiry.questions import is_broad, is_question, subject_of
@@ -128,16 +129,24 @@ def _with_hops(brief: Brief, bench: Workbench) -> Brief:
         return brief
     prompt = Prompt("hops", {"question": question}, 40 + 2 * estimate_tokens(question))
     hops = bench.assistant.fill(prompt, Hops)
-    if not (hops and hops.first and hops.then):
+    if not (hops and hops.first):
         return brief
-    steps = [one_line(hops.first), one_line(hops.then)]
-    if not _PLACEHOLDER.search(steps[1]):
-        if share(steps[0], question) < 0.8 or not names(steps[0]):
-            return brief
-        steps[1] += " (X)"
-    # Each hop must take a part of the question, and leave a part to the other.
-    if all(roots(step) and share(question, step) < 1 for step in steps) and _is_drawn_from(
-        " ".join(steps), question
-    ):
-        return replace(brief, steps=steps)
-    return brief
+    first, then = one_line(hops.first), one_line(hops.then)
+    if then and not _PLACEHOLDER.search(then) and share(first, question) >= 0.8 and names(first):
+        then += " (X)"
+    if _are_hops(first, then, question):
+        return replace(brief, steps=[first, then])
+    # The model saw a hidden question, but did not take it apart.
+    clause = described_by_a_name(question)
+    return replace(brief, steps=[clause.asks, clause.replaced_by("X")]) if clause else brief
+
+
+def _are_hops(first: str, then: str, question: str) -> bool:
+    """Each takes a part of the question. The first asks for more than who a name is."""
+    is_split = all(roots(step) and share(question, step) < 1 for step in (first, then))
+    return (
+        is_split
+        and bool(_PLACEHOLDER.search(then))
+        and share(first, " ".join(names(first))) < 1
+        and _is_drawn_from(f"{first} {then}", question)
+    )

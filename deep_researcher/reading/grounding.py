@@ -10,6 +10,8 @@ from deep_researcher.text.words import words
 from deep_researcher.verify.language import likely_languages
 from deep_researcher.verify.lines import Search, chosen_lines
 
+_SHORT_ANSWER = 4
+
 
 def lines_behind(text: str, page: Sequence[Fact]) -> list[Fact]:
     """The one or two lines that each of its sentences draws on most."""
@@ -24,7 +26,7 @@ def lines_giving(
     """None if the answer is the model's own knowledge, or is given of something else."""
     claim = f"{question.rstrip('?')} {answer}"
     own = " ".join(word for word in answer.split() if not share(word, question)) or answer
-    holders = [line for line in page if share(own, f"{line.passage.context} {line.shown}") >= 0.5]
+    holders = [line for line in page if _holds(f"{line.passage.context} {line.shown}", own)]
     if not roots(own) or words(answer)[0] in ("yes", "no"):
         holders = [*numbered, *lines_behind(claim, page)]
     elif not likely_languages(question) & likely_languages(" ".join(f.text for f in page)):
@@ -50,6 +52,13 @@ def names_it(question: str, passage: Passage) -> bool:
     found, asked = names(question), years(question)
     named = not found or any(share(name, text) > 0.5 for name in found)
     return named and (not asked or not years(text) or bool(asked & years(text)))
+
+
+def _holds(text: str, answer: str) -> bool:
+    """Most of its words, however they are spaced. A long answer may be in the model's own."""
+    needed = 0.7 if len(roots(answer)) <= _SHORT_ANSWER else 0.5
+    squashed = "".join(words(answer))
+    return share(answer, text) >= needed or (len(squashed) > 5 and squashed in "".join(words(text)))
 
 
 def _is_taken_for_granted(question: str, page: Sequence[Fact]) -> bool:

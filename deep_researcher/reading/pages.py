@@ -49,9 +49,10 @@ def by_relevance(
     *,
     with_opening: bool = False,
     read: int = 0,
+    margin: float = _BELOW_THE_BEST,
 ) -> list[Fact]:
     """The queries take turns, and so do documents that are about as relevant."""
-    rankings = [_ranked(query, lines, bench, read) for query in queries]
+    rankings = [_ranked(query, lines, bench, read, margin) for query in queries]
     if with_opening:
         # A document's opening states its own work, where the rest may be on that of others.
         opening = [line for line in lines if line.passage.position < OPENING and not line.speech]
@@ -129,14 +130,20 @@ def _follows(passage: Passage, other: Passage) -> bool:
     return passage.source == other.source and 0 <= passage.position - other.position <= 1
 
 
-def _ranked(query: str, lines: Sequence[Fact], bench: Workbench, read: int = 0) -> list[Fact]:
+def _ranked(
+    query: str,
+    lines: Sequence[Fact],
+    bench: Workbench,
+    read: int = 0,
+    margin: float = _BELOW_THE_BEST,
+) -> list[Fact]:
     """A line counts for as much as its passage. Those far below the best are left out."""
     passages = list(dict.fromkeys(line.passage for line in lines))
     whole = dict(zip(passages, merits(query, passages, bench), strict=True))
     best = sorted(lines, key=lambda line: -whole[line.passage])[: _RERANKED + read]
     alone = merits(query, [replace(line.passage, text=line.shown) for line in best], bench)
     merit = {line: (own + whole[line.passage]) / 2 for line, own in zip(best, alone, strict=True)}
-    floor = max(merit.values(), default=0.0) - _BELOW_THE_BEST
+    floor = max(merit.values(), default=0.0) - margin
     best = [line for line in best if merit[line] >= floor]
     for line in best:
         merit[line] += _OPENING_BONUS * (line.passage.position < OPENING and not line.speech)

@@ -22,11 +22,12 @@ from deep_researcher.reading.reader import Choice, Page, read_by_model
 from deep_researcher.state import SUMMARY, Lead, Question, Reading, SearchResult, SummaryState
 from deep_researcher.workbench import Workbench
 
-_FACT_PAGE = 230
+_FACT_PAGE = 200
 _SMALLEST_PAGE, _LARGEST_PAGE = 250, 450
 _READ_FOR_A_WORD = 2.2
 _ON_THE_SUBJECT = 1.5
 """Fewer words are read where no line can be beside the point."""
+_FACT_MARGIN = 16.0
 _BEST = 3
 _MOST_LINES = 10
 _SENTENCE_WORDS = 26
@@ -115,7 +116,7 @@ class Study:
     def _look_up(
         self, question: Question, asked: str, lines: list[Fact], *, is_step: bool = False
     ) -> Choice:
-        ranked = by_relevance([asked], lines, self.bench)
+        ranked = by_relevance([asked], lines, self.bench, margin=_FACT_MARGIN)
         before = (r for r in self._own(question) if r.asked == asked)
         # If a new search has brought nothing better, the rest would only tempt a wrong answer.
         if {line.id for line in ranked[:_BEST]} <= {key for r in before for key in r.shown}:
