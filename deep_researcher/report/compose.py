@@ -158,7 +158,7 @@ class _Chapters:
 
     def _open_questions(self) -> list[Block]:
         """With the heading that each would have had, which may be the user's own."""
-        headings = {question.text: question.heading for question in self.state.questions}
+        headings = {q.text: q.heading for q in self.state.questions if q.heading != SUMMARY}
         items = []
         for text in self.state.open_questions:
             heading = headings.get(text, "")
