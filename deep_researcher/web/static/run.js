@@ -10,6 +10,7 @@ import { stepsTab } from "./steps.js";
 import { modelName, statusOf } from "./words.js";
 
 const FORMATS = { markdown: "Markdown", html: "Web page", pdf: "PDF", docx: "Word", bibtex: "BibTeX" };
+const NEXT_TRY = "Try the words that your documents use, add more of them, or turn the web on.";
 
 export async function runView(page, id, tab = "", step = "") {
   const { show, signal } = page;
@@ -105,6 +106,7 @@ function resting(run) {
   const { record, view, error } = run;
   const unfinished = run.status === "failed" || run.status === "interrupted";
   if (unfinished && !record.pause) return [stopped(run), history(run)];
+  if (view && record.status === "no_evidence") return [h("p.notice", {}, NEXT_TRY), reportTab(run)];
   if (view) return reportTab(run);
   if (record.pause) return [problem(error), reviewTab(run)];
   const anew = h("p.actions", {},
@@ -114,7 +116,7 @@ function resting(run) {
     return empty("This run was rejected", "It ended at its review, so there is no report.", anew);
   }
   return empty("The sources have nothing on this",
-    "No report was written. Try the words that your documents use, add more of them, or turn the web on.",
+    `No report was written. ${NEXT_TRY}`,
     listed("Searched for", record.queries),
     listed("Could not be read", record.skipped.map(({ source, reason }) => `${source}: ${reason}`)),
     listed("Warnings", record.warnings),
