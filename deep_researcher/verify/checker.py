@@ -43,6 +43,7 @@ _RULES = (
     links.spliced,
 )
 _ENTAILED = 0.5
+_CLEARLY = 0.85
 _CLAUSE_ENTAILED = 0.2
 """Lower, because a clause that has lost its subject is harder to recognise."""
 _CONTRADICTED = 0.7
@@ -95,7 +96,14 @@ class Checker:
         return self._decide([self._open(claim, quote_lines(quotes, context))])[0]
 
     def check_lines(self, claims: Sequence[str], lines: list[Line]) -> list[Verdict]:
-        return self._decide([self._open(claim, lines) for claim in claims])
+        """For our own rewordings, where a narrow pass is most often a changed word."""
+        cases = [self._open(claim, lines) for claim in claims]
+        return [
+            replace(verdict, verdict="unsupported", reason="the source barely bears it out")
+            if verdict.verdict == "supported" and not case.verdict and case.whole.entails < _CLEARLY
+            else verdict
+            for case, verdict in zip(cases, self._decide(cases), strict=True)
+        ]
 
     def _open(self, text: str, lines: list[Line]) -> _Case:
         """Settles what needs no model."""
