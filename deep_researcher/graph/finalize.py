@@ -37,7 +37,9 @@ def finalize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     sections = arrange(state.questions, paragraphs, [state.research_topic], bench)
     if sections and not summary:
         keep = any(question.origin == "user" or question.heading for question in state.questions)
-        summary, sections = write_summary(state.brief, sections, draft.writer, bench, keep=keep)
+        summary, sections = write_summary(
+            state.brief, sections, draft.writer, bench, keep=keep, readings=draft.study.readings
+        )
     changes |= asdict(draft.writer.tally)
     changes |= {"summary": summary, "sections": sections, "conflicts": conflicts}
     unwritten = (q.document for q in state.questions if q.document and not draft.words(q))

@@ -64,6 +64,13 @@ class Fact:
         whole = is_finished(self.text) and not self.text.endswith(("?", "？"))
         return self.passage.kind == "row" or (whole and self.size >= _SHORTEST)
 
+    @property
+    def is_a_byline(self) -> bool:
+        """Names and no sentence, as under a paper's title."""
+        capitals = [word[0].isupper() for word in self.text.split() if word[0].isalpha()]
+        is_names = len(capitals) > 5 and sum(capitals) > 0.8 * len(capitals)
+        return is_names and self.passage.kind == "prose" and not is_finished(self.text)
+
     def backs(self, sentence: Sentence) -> bool:
         return any(
             citation.passage == self.passage.id

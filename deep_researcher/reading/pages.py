@@ -37,9 +37,8 @@ def lines_in(passages: Sequence[Passage], *, for_prose: bool) -> list[Fact]:
     facts = [fact for passage in passages for fact in facts_of(passage)]
     if not for_prose:
         return facts
-    return [
-        f for f in facts if f.passage.kind != "code" and len(stems(f.shown)) >= _SAYS_SOMETHING
-    ] or facts
+    prose = (fact for fact in facts if fact.passage.kind != "code" and not fact.is_a_byline)
+    return [fact for fact in prose if len(stems(fact.shown)) >= _SAYS_SOMETHING] or facts
 
 
 def by_relevance(

@@ -15,7 +15,7 @@ from deep_researcher.reading.grounding import lines_behind, lines_giving
 from deep_researcher.text.words import one_line
 from deep_researcher.workbench import Workbench
 
-_FACT_CHARACTERS, _GIST_CHARACTERS = 100, 220
+_FACT_CHARACTERS, _GIST_CHARACTERS = 100, 260
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def read_by_model(page: Page, bench: Workbench) -> Choice | None:
     values = {"question": page.question, "groups": groups, "most": page.most}
     values |= {"on_the_subject": page.on_the_subject}
     template = "read_fact" if page.for_a_fact else "read"
-    prompt = Prompt(template, values, 180 + 4 * page.most, shrink="groups")
+    prompt = Prompt(template, values, 200 + 4 * page.most, shrink="groups")
     reply = None
     with suppress(OutOfTime):
         reply = bench.assistant.fill(prompt, _reply_shape(page))

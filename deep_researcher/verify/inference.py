@@ -13,9 +13,17 @@ _CONTRADICTED = 0.2
 
 
 def rests_on(
-    claim: str, findings: Sequence[Sentence], question: str, entailer: Entailer
+    claim: str,
+    findings: Sequence[Sentence],
+    question: str,
+    entailer: Entailer,
+    *,
+    advice: bool = False,
 ) -> list[Sentence]:
-    """The findings that it draws on, or none if it adds to them or goes against them."""
+    """The findings that it draws on, or none if it adds to them or goes against them.
+
+    No statement entails `advice`, such as "Use X for…", so that need only not be contradicted.
+    """
     lines = chosen_lines([(finding.citations[0], finding.text, question) for finding in findings])
     # The question may lend the conclusion its words, but what it presumes is no finding.
     bare = Search(claim, chosen_lines([(f.citations[0], f.text, "") for f in findings])).fewest()
@@ -25,6 +33,6 @@ def rests_on(
     if rules.wrong_figure(claim, used) or rules.wrong_name(claim, used):
         return []
     [result] = entailer.judge([(premise(bare), claim)])
-    if result.entails < _FOLLOWS or result.contradicts > _CONTRADICTED:
+    if (result.entails < _FOLLOWS and not advice) or result.contradicts > _CONTRADICTED:
         return []
     return [finding for finding, line in zip(findings, lines, strict=True) if line in used]

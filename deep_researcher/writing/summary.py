@@ -8,15 +8,15 @@ from deep_researcher.inquiry.grading import merits
 from deep_researcher.prompting.assistant import Prompt
 from deep_researcher.reading.facts import fact_behind
 from deep_researcher.reading.references import leans_back
-from deep_researcher.state import Brief, Section
-from deep_researcher.text.words import word_count
+from deep_researcher.state import Brief, Reading, Section
+from deep_researcher.text.words import word_count, words
 from deep_researcher.verify.inference import rests_on
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.cleaning import drafted_sentences
 from deep_researcher.writing.repetition import DuplicateFilter
 from deep_researcher.writing.writer import Writer, speaks_as_its_source
 
-_FINDINGS = 7
+_FINDINGS = 8
 _SENTENCES = 2
 _MOST_PARTS = 6
 _ALL_SUMMARY = 90
@@ -30,6 +30,8 @@ class _Part:
     sentences: int
     in_order: bool = False
     """Its findings are in the order of time, and not best first."""
+    gist: str = ""
+    advice: bool = False
 
     @property
     def best(self) -> list[Sentence]:
@@ -39,7 +41,13 @@ class _Part:
 
 
 def write_summary(
-    brief: Brief, sections: Sequence[Section], writer: Writer, bench: Workbench, *, keep: bool
+    brief: Brief,
+    sections: Sequence[Section],
+    writer: Writer,
+    bench: Workbench,
+    *,
+    keep: bool,
+    readings: Sequence[Reading] = (),
 ) -> tuple[list[Sentence], list[Section]]:
     """The summary, and the sections without what moved into it. With `keep`, none is emptied."""
     body = [sentence for section in sections for sentence in _sentences(section)]
@@ -47,12 +55,18 @@ def write_summary(
         # A history opens with what holds now.
         latest_first = [s for section in reversed(sections) for s in _sentences(section)]
         return latest_first if brief.shape == "history" else body, []
-    parts = _parts(brief, sections, bench)
-    replies = writer.replies([_prompt(part, writer.wishes) for part in parts])
+    parts = [_with_reading(part, readings, brief) for part in _parts(brief, sections, bench)]
+    # Where there are several parts, the reader's own gist of each is the better sentence.
+    asked = [part for part in parts if len(parts) == 1 or not part.gist]
+    replies = writer.replies([_prompt(part, writer.wishes) for part in asked])
+    drafts = {part.question: reply or "" for part, reply in zip(asked, replies, strict=True)}
     summary: list[Sentence] = []
     said = DuplicateFilter()
-    for part, reply in zip(parts, replies, strict=True):
-        for sentence in _checked(part, reply or "", writer, bench) or part.best:
+    for part in parts:
+        tries = (
+            _checked(part, t, writer, bench) for t in (drafts.get(part.question), part.gist) if t
+        )
+        for sentence in next(filter(None, tries), part.best):
             if sentence.text not in said:
                 said.add(sentence.text)
                 summary.append(sentence)
@@ -74,9 +88,19 @@ def _parts(brief: Brief, sections: Sequence[Section], bench: Workbench) -> list[
         by_question = {brief.question: body}
     each = max(1, _SENTENCES // len(by_question))
     return [
-        _Part(question, _best(question, sentences, bench)[: 3 if each == 1 else None], each)
+        _Part(question, _best(question, sentences, bench), each)
         for question, sentences in by_question.items()
     ]
+
+
+def _with_reading(part: _Part, readings: Sequence[Reading], brief: Brief) -> _Part:
+    """With the gist of its first reading, and the findings behind that gist first."""
+    part = replace(part, advice=brief.shape == "comparison")
+    first = next((r for r in readings if r.question == part.question and r.chosen), None)
+    if part.in_order or not (first and first.answer):
+        return part
+    findings = sorted(part.findings, key=lambda s: set(s.citations).isdisjoint(first.chosen[:2]))
+    return replace(part, findings=findings, gist=first.answer)
 
 
 def _best(question: str, sentences: Sequence[Sentence], bench: Workbench) -> list[Sentence]:
@@ -92,7 +116,10 @@ def _best(question: str, sentences: Sequence[Sentence], bench: Workbench) -> lis
 def _prompt(part: _Part, wishes: Sequence[str]) -> Prompt:
     values = {
         "question": part.question,
-        "findings": [f"“{s.text}”" if s.kind == "quote" else s.text for s in part.findings],
+        "findings": [
+            f"“{s.text}”" if s.kind == "quote" else s.text
+            for s in part.findings[: 3 if part.sentences == 1 else None]
+        ],
         "sentences": part.sentences,
         "in_order": part.in_order,
         "preferences": wishes,
@@ -113,13 +140,14 @@ def _checked(part: _Part, reply: str, writer: Writer, bench: Workbench) -> list[
             kept.append(sentence)
         elif speaks_as_its_source(text):
             continue
-        elif grounds := rests_on(text, part.findings, part.question, bench.entailer):
+        elif grounds := rests_on(
+            text, part.findings, part.question, bench.entailer, advice=part.advice
+        ):
             cited = list(dict.fromkeys(c for finding in grounds for c in finding.citations))
             kept.append(Sentence(text, "written", cited, "inferred"))
             bench.journal.note("sentence", text=text, kept=True, reason="inferred from findings")
-    if kept and kept[0].text != texts[0]:
-        kept.insert(0, part.best[0])  # The sentence that gave the answer itself has failed.
-    return kept[: part.sentences]
+    # Without its first sentence, which gives the answer, the rest is of no use.
+    return kept[: part.sentences] if kept and words(kept[0].text) == words(texts[0]) else []
 
 
 def _sentences(section: Section) -> list[Sentence]:

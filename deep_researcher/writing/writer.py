@@ -45,7 +45,19 @@ class Writer:
         self.tally = Tally()
 
     def write(self, findings: Sequence[Finding]) -> list[list[Sentence]]:
-        """A paragraph for each. A line whose sentence fails is quoted, or else tried alone."""
+        """A paragraph for each."""
+        pieces = [self._pieces(finding) for finding in findings]
+        written = iter(self._written([piece for some in pieces for piece in some]))
+        return [[sentence for _ in some for sentence in next(written)] for some in pieces]
+
+    def _pieces(self, finding: Finding) -> list[Finding]:
+        """Shown two passages at once, a small model makes up a link between them."""
+        if finding.question or self._bench.settings.drafting == "paragraph":
+            return [finding]
+        return [Finding(list(run)) for _, run in groupby(finding.lines, lambda f: f.passage)]
+
+    def _written(self, findings: Sequence[Finding]) -> list[list[Sentence]]:
+        """A line whose sentence fails is quoted, or else tried alone."""
         whole = [f for f in findings if f.question or self._bench.settings.drafting != "sentence"]
         drafts = dict(zip(map(id, whole), self._drafted(whole), strict=True))
         left = [
@@ -150,14 +162,16 @@ class Writer:
             while at < len(sentences) and leans_back(sentences[at].text):
                 at += 1
             sentences[at:at] = more
-        return self._new(sentences or [line.quoted for line in finding.lines[:1]])
+        # If no model has had its say, even a fragment is better than nothing.
+        is_late = self._bench.journal.out_of_time
+        return self._new(sentences or [line.quoted for line in finding.lines[:1] if is_late])
 
     def _quoted(self, line: Fact, finding: Finding, written: Sequence[Sentence]) -> list[Sentence]:
         """In prose, a fragment or a scrap of talk is left out rather than quoted."""
         if (
             self._bench.assistant
             and not finding.question
-            and (line.speech or not line.is_statement)
+            and (line.speech or not (line.is_statement or _is_an_item(line)))
         ):
             return []
         return [f.quoted for f in line.chain[-2:] if not any(map(f.backs, written))]
@@ -190,6 +204,11 @@ def _background(line: Fact, finding: Finding) -> str:
 
 def _with_antecedents(lines: Sequence[Fact]) -> list[Fact]:
     return list(dict.fromkeys(fact for line in lines for fact in line.chain[-2:]))
+
+
+def _is_an_item(line: Fact) -> bool:
+    """A note on a slide or in a list, which needs no full stop."""
+    return line.text[-1].isalnum() and not line.is_a_byline
 
 
 def _is_quotable(line: Fact) -> bool:
