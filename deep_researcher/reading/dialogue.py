@@ -45,7 +45,7 @@ def exchanges(text: str) -> list[tuple[str, str]]:
                 continue
             if opening is None:
                 opening = label.start() if label and not left else start + left
-            speaker = label[1] if label else ""
+            speaker = label[1] if label else "A speaker" * verbatim
             said += f" {speaker}: {words}" if speaker and speaker != last else f" {words}"
             last, closing = speaker, start + right
             if word_count(said) >= _EXCHANGE_WORDS or not verbatim:

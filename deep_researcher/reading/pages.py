@@ -107,7 +107,9 @@ def place_of(fact: Fact) -> tuple[str, int, int]:
     return natural_order(fact.passage.source), fact.passage.position, fact.index
 
 
-def surroundings(lines: Sequence[Fact], reach: int) -> Callable[[Fact], list[Fact]]:
+def surroundings(
+    lines: Sequence[Fact], reach: int, *, replies: bool = False
+) -> Callable[[Fact], list[Fact]]:
     """What a line needs to be understood, and `reach` lines on either side in its passage."""
     ordered = sorted(lines, key=place_of)
     places = {line: n for n, line in enumerate(ordered)}
@@ -115,6 +117,8 @@ def surroundings(lines: Sequence[Fact], reach: int) -> Callable[[Fact], list[Fac
     def around(line: Fact) -> list[Fact]:
         n, width = places[line], 0 if line.speech else reach
         near = [f for f in ordered[max(0, n - width) : n + width + 1] if f.passage == line.passage]
+        if line.speech and replies:  # What the others said to it.
+            near += [f for f in ordered[n + 1 : n + 2] if _follows(f.passage, line.passage)]
         if line.text.endswith(":"):
             near += [f for f in ordered[n + 1 : n + 4] if _follows(f.passage, line.passage)]
         if line.passage.kind == "row":

@@ -81,7 +81,9 @@ class Study:
             if given and not ranked[0].speech
             else size
         )
-        shown = fill_page(ranked, size, surroundings(self._candidates(question), 0))
+        shown = fill_page(
+            ranked, size, surroundings(self._candidates(question), 0, replies=not given)
+        )
         each = mean(min(_WRITTEN_UP * line.size, _SENTENCE_WORDS) or 1 for line in shown)
         most = min(max(round(words / each), 2), _MOST_LINES)
         if self.state.brief.shape == "history":
@@ -195,6 +197,8 @@ class Study:
             read=len(candidates) - len(unread),
             with_opening=bool(question.document) and self.state.brief.shape == "survey",
         )
+        if question.document and self.state.brief.shape == "history":
+            ranked.sort(key=place_of, reverse=True)  # A document's last word is its outcome.
         return [line for line in ranked if line in unread]
 
     def _unread(self, question: Question) -> list[Fact]:

@@ -57,15 +57,14 @@ def write_summary(
         return latest_first if brief.shape == "history" else body, []
     parts = [_with_reading(part, readings, brief) for part in _parts(brief, sections, bench)]
     # Where there are several parts, the reader's own gist of each is the better sentence.
-    asked = [part for part in parts if len(parts) == 1 or not part.gist]
+    asked = [part for part in parts if (len(parts) == 1 or not part.gist)]
     replies = writer.replies([_prompt(part, writer.wishes) for part in asked])
     drafts = {part.question: reply or "" for part, reply in zip(asked, replies, strict=True)}
     summary: list[Sentence] = []
     said = DuplicateFilter()
     for part in parts:
-        tries = (
-            _checked(part, t, writer, bench) for t in (drafts.get(part.question), part.gist) if t
-        )
+        texts = [drafts.get(part.question, ""), part.gist][:: -1 if part.in_order else 1]
+        tries = (_checked(part, text, writer, bench) for text in texts if text)
         for sentence in next(filter(None, tries), part.best):
             if sentence.text not in said:
                 said.add(sentence.text)
@@ -80,9 +79,9 @@ def _parts(brief: Brief, sections: Sequence[Section], bench: Workbench) -> list[
         by_question.setdefault(section.question, []).extend(_sentences(section))
     if brief.shape == "history":
         # What was said last is what holds.
-        last = [*by_question.values()][-1]
+        *_, (question, last) = by_question.items()
         best = _best(brief.question, last, bench)
-        return [_Part(brief.question, [s for s in last if s in best], 2, in_order=True)]
+        return [_Part(question, [s for s in last if s in best], 2, in_order=True)]
     if len(by_question) > _MOST_PARTS:
         body = [sentence for sentences in by_question.values() for sentence in sentences]
         by_question = {brief.question: body}
@@ -97,8 +96,10 @@ def _with_reading(part: _Part, readings: Sequence[Reading], brief: Brief) -> _Pa
     """With the gist of its first reading, and the findings behind that gist first."""
     part = replace(part, advice=brief.shape == "comparison")
     first = next((r for r in readings if r.question == part.question and r.chosen), None)
-    if part.in_order or not (first and first.answer):
+    if not (first and first.answer):
         return part
+    if part.in_order:
+        return replace(part, gist=first.answer)
     findings = sorted(part.findings, key=lambda s: set(s.citations).isdisjoint(first.chosen[:2]))
     return replace(part, findings=findings, gist=first.answer)
 

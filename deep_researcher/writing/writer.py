@@ -52,7 +52,8 @@ class Writer:
 
     def _pieces(self, finding: Finding) -> list[Finding]:
         """Shown two passages at once, a small model makes up a link between them."""
-        if finding.question or self._bench.settings.drafting == "paragraph":
+        is_talk = all(line.speech for line in finding.lines)
+        if finding.question or is_talk or self._bench.settings.drafting == "paragraph":
             return [finding]
         return [Finding(list(run)) for _, run in groupby(finding.lines, lambda f: f.passage)]
 
@@ -81,6 +82,8 @@ class Writer:
             same = next((line for line in lines if words(line.text) == words(text)), None)
             if not same and speaks_as_its_source(text):
                 reason = "it speaks as its source"
+            elif text.endswith("?"):
+                reason = "it is no statement"
             elif not reason and leans_back(text):
                 before = results[-1].citations if results and results[-1] else []
                 # A "this" or "however" between two passages is a link that neither of them makes.
