@@ -58,8 +58,11 @@ def read_by_model(page: Page, bench: Workbench) -> Choice | None:
         return None
     numbers = [n for n in dict.fromkeys(reply.lines) if 1 <= n <= len(page.lines)]
     lines = [page.lines[number - 1] for number in numbers[: page.most]]
-    if numbers == sorted(numbers):  # The page's order, and no judgement of which is best.
-        lines.sort(key=[*page.ranked, *page.lines].index)
+    if numbers == sorted(numbers):
+        # That is the page's order, not a judgement. If it only counts up, the encoders' is added.
+        is_counting = len(numbers) > 2 and numbers[1] == numbers[0] + 1 and not page.for_a_fact
+        more = page.ranked[: page.most] if is_counting and not page.on_the_subject else []
+        lines = sorted({*lines, *more}, key=[*page.ranked, *page.lines].index)
     if not getattr(reply, "stated", True):
         return Choice()
     answer = one_line(getattr(reply, "answer", ""))

@@ -37,10 +37,12 @@ _ADDITIVE = re.compile(
 _CLAUSE_END = re.compile(
     r"[;:(]|\b(?:and|but|so|which|because|although|while|when|if|since) (?!\d)"
 )
+_THIS_WORK = re.compile(r"(?i)\bthis (?:paper|article|work|study|letter|review)\b")
 _OPENING_WORDS = 9
 
 
 def leans_back(sentence: str) -> bool:
+    sentence = _THIS_WORK.sub("the work", sentence)
     if _EMPTY_IT.match(sentence):
         return bool(_CONNECTIVE.match(sentence))
     if any(rule.match(sentence) for rule in (_PRONOUN, _CONNECTIVE, _ADDITIVE, _LATE_THIS)):

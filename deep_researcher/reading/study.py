@@ -65,7 +65,12 @@ class Study:
         """Whether another page is worth reading. After an empty one, only a new search is."""
         own = self._own(question)
         searched = max((r.loop for r in self._results(question)), default=0)
-        is_over = own and (not own[-1].chosen or self.is_a_fact(question)) and not own[-1].is_step
+        # Further back in a history's document lies what has been overruled.
+        in_a_history = (
+            question.document and self.state.brief and self.state.brief.shape == "history"
+        )
+        once = self.is_a_fact(question) or in_a_history
+        is_over = own and (not own[-1].chosen or once) and not own[-1].is_step
         if is_over and own[-1].loop >= searched:
             return False
         return bool((self._unread if self.is_a_fact(question) else self._worth_reading)(question))
@@ -86,8 +91,6 @@ class Study:
         )
         each = mean(min(_WRITTEN_UP * line.size, _SENTENCE_WORDS) or 1 for line in shown)
         most = min(max(round(words / each), 2), _MOST_LINES)
-        if self.state.brief.shape == "history":
-            shown.sort(key=place_of)
         best = [line for line in ranked if line in shown]
         page = Page(asked, shown, best, min(most, len(shown)), on_the_subject=given)
         return self._choose(question, page, words=words).lines

@@ -1,5 +1,6 @@
 """The answer that opens a report, written from its checked findings."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -16,6 +17,7 @@ from deep_researcher.writing.cleaning import drafted_sentences
 from deep_researcher.writing.repetition import DuplicateFilter
 from deep_researcher.writing.writer import Writer, speaks_as_its_source
 
+_REASON = re.compile(r",? (?:\w+ly )?(?:due to|because) .*", re.S)
 _FINDINGS = 8
 _SENTENCES = 2
 _MOST_PARTS = 6
@@ -64,6 +66,8 @@ def write_summary(
     said = DuplicateFilter()
     for part in parts:
         texts = [drafts.get(part.question, ""), part.gist][:: -1 if part.in_order else 1]
+        # A reason that the sources do not give need not cost the answer itself.
+        texts = [t for text in texts for t in dict.fromkeys([text, _REASON.sub(".", text)])]
         tries = (_checked(part, text, writer, bench) for text in texts if text)
         for sentence in next(filter(None, tries), part.best):
             if sentence.text not in said:

@@ -67,7 +67,7 @@ class Writer:
             if not finding.question and (len(finding.lines) > 1 or id(finding) not in drafts)
             for line in finding.lines
             if not _is_told(line, drafts.get(id(finding), []))
-            and (id(finding) not in drafts or not _is_quotable(line))
+            and (id(finding) not in drafts or not (line.speech or _is_quotable(line)))
         ]
         alone = dict(zip(left, self._drafted([Finding([line]) for line in left]), strict=True))
         self.tally.repaired += sum(map(len, alone.values())) if whole else 0
@@ -75,7 +75,7 @@ class Writer:
 
     def checked(self, texts: Sequence[str], lines: Sequence[Fact]) -> list[Sentence | None]:
         """Each text with its citations, or `None` if the lines do not bear it out."""
-        premises = chosen_lines([(f.citation, f.shown, label_of(f.passage)) for f in lines])
+        premises = chosen_lines([(f.citation, _attributed(f), label_of(f.passage)) for f in lines])
         results: list[Sentence | None] = []
         for text, verdict in zip(texts, self.checker.check_lines(texts, premises), strict=True):
             reason = verdict.reason if verdict.verdict != "supported" else ""
@@ -131,14 +131,14 @@ class Writer:
 
     def _prompt(self, finding: Finding) -> Prompt:
         lines = _with_antecedents(finding.lines)
-        notes = [line.shown for line in lines]
+        notes = list(map(_attributed, lines))
         values = {
             "question": finding.question,
             "answer": finding.answer,
             "subject": lines[0].passage.title,
             "notes": notes,
             "groups": [
-                (label, [line.shown for line in group])
+                (label, list(map(_attributed, group)))
                 for label, group in groupby(lines, lambda line: _background(line, finding))
             ],
             "preferences": self.wishes,
@@ -195,6 +195,18 @@ class Writer:
 
 def speaks_as_its_source(text: str) -> bool:
     return bool(_FIRST_PERSON.search(_QUOTATION.sub("", text)))
+
+
+def _attributed(line: Fact) -> str:
+    """A source's "we" is its authors. A small model that is shown the word writes it."""
+
+    def authors(found: re.Match[str]) -> str:
+        owner = "the authors" if found[0].lower() == "we" else "the authors'"
+        return owner.capitalize() if found[0].istitle() else owner
+
+    if line.speech or _QUOTATION.search(line.shown):
+        return line.shown
+    return re.sub(r"\b(?:[Ww]e|[Oo]ur)\b(?!['’])", authors, line.shown)
 
 
 def _background(line: Fact, finding: Finding) -> str:
