@@ -53,6 +53,9 @@ def write_summary(
 ) -> tuple[list[Sentence], list[Section]]:
     """The summary, and the sections without what moved into it. With `keep`, none is emptied."""
     body = [sentence for section in sections for sentence in _sentences(section)]
+    # In talk, the outcome is seldom one of the sentences.
+    spoken = (fact_behind(sentence.citations[0], bench.archive).speech for sentence in body)
+    keep = keep or bool(bench.assistant and brief.shape == "history" and any(spoken))
     if not keep and sum(word_count(sentence.text) for sentence in body) <= _ALL_SUMMARY:
         # A history opens with what holds now.
         latest_first = [s for section in reversed(sections) for s in _sentences(section)]

@@ -52,8 +52,7 @@ class Writer:
 
     def _pieces(self, finding: Finding) -> list[Finding]:
         """Shown two passages at once, a small model makes up a link between them."""
-        is_talk = all(line.speech for line in finding.lines)
-        if finding.question or is_talk or self._bench.settings.drafting == "paragraph":
+        if finding.question or self._bench.settings.drafting == "paragraph":
             return [finding]
         return [Finding(list(run)) for _, run in groupby(finding.lines, lambda f: f.passage)]
 
