@@ -17,7 +17,7 @@ from deep_researcher.workbench import Workbench
 
 _RERANKED = 90
 _OPENING_BONUS = 1.5
-_SAME_DOCUMENT = 0.8
+_SAME_DOCUMENT = 2.5
 """What each line that a document already has on the page costs its next one, as a logit."""
 _FULL_LINE = 10
 _SAYS_SOMETHING = 4
