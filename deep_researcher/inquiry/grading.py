@@ -46,11 +46,17 @@ def grade_question(
     """`at_least` so many are candidates, unless they are unrelated."""
     found = merits(question, passages, bench)
     best = sorted(found, reverse=True)[: max(at_least, 1)] or [0.0]
-    floor = max(_UNRELATED, min(best[0] - _BELOW_THE_BEST, best[-1]))
+    floor = max(_UNRELATED, best[0] - _BELOW_THE_BEST)
+    least = max(_UNRELATED, best[-1])
     return [
         Grade(passage, as_score(merit), "it is among the most relevant", candidate=True)
         if merit >= floor
-        else Grade(passage, min(as_score(merit), 0.9 * PUBLISHED), "it is far less relevant")
+        else Grade(
+            passage,
+            min(as_score(merit), 0.9 * PUBLISHED),
+            "it is far less relevant",
+            merit >= least,
+        )
         for passage, merit in zip(passages, found, strict=True)
     ]
 

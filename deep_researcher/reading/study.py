@@ -73,7 +73,9 @@ class Study:
         is_over = own and (not own[-1].chosen or once) and not own[-1].is_step
         if is_over and own[-1].loop >= searched:
             return False
-        return bool((self._unread if self.is_a_fact(question) else self._worth_reading)(question))
+        return bool(
+            (self._candidates if self.is_a_fact(question) else self._worth_reading)(question)
+        )
 
     def read(self, question: Question, words: int) -> list[Fact]:
         """One page, from which lines of about `words` words may be chosen."""
@@ -101,7 +103,9 @@ class Study:
         own, steps = self._own(question), self.state.brief.steps
         may_hop = self.state.research_loop_count < self.bench.settings.loops
         if steps and may_hop and not own and question.origin == "topic":
-            name = self._look_up(question, steps[0], self._unread(question), is_step=True).answer
+            name = self._look_up(
+                question, steps[0], self._candidates(question), is_step=True
+            ).answer
             if is_a_bridge(name, question.text):
                 return []
         since = own[-1].loop if own else 0
@@ -205,7 +209,7 @@ class Study:
         return [line for line in ranked if line in unread]
 
     def _unread(self, question: Question) -> list[Fact]:
-        seen = set() if self.is_a_fact(question) else set(self.taken)
+        seen = set(self.taken)
         if not self._is_on_the_subject(question):
             # A reader that took as many lines as it may has not refused the others.
             done = (r for r in self._own(question) if not r.is_step and len(r.chosen) < _MOST_LINES)

@@ -72,10 +72,26 @@ def test_a_rewording_must_keep_the_answer(reply, kind):
     assert found == kind and "Queen Adela" in text
 
 
+def test_a_changed_word_that_the_checker_barely_passes_is_not_published():
+    source = "The Tarn kiln dries oak in about 20 days."
+    assert write("The Tarn kiln cracks oak.", source) == [("quote", source)]
+
+
+def test_two_passages_are_shown_together_only_when_drafting_by_paragraph():
+    lines = [*lines_of(OPENED), *lines_of(SUED)]
+    for drafting, calls in (("auto", 2), ("paragraph", 1)):
+        model = FakeModel()
+        bench = bench_for(model)
+        bench = replace(bench, settings=bench.settings.replace(drafting=drafting))
+        Writer(bench).write([Finding(lines)])
+        assert len(model.asked) == calls
+
+
 def test_a_line_that_cannot_be_quoted_is_tried_alone():
     source = "In this paper we show that gravel stores heat for a week."
     theirs = "The authors show that gravel stores heat for a week."
-    model = FakeModel(write=lambda asked: theirs if asked.notes == [source] else SUED)
+    shown = source.replace(" we ", " the authors ")
+    model = FakeModel(write=lambda asked: theirs if asked.notes == [shown] else SUED)
     writer = Writer(bench_for(model))
     [sentences] = writer.write([Finding(lines_of(source, SUED))])
     assert [sentence.text for sentence in sentences] == [theirs, SUED]
