@@ -3,9 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SAMPLE := $(VENV)/python-reference
 
-TOPIC ?= Exceptions and the try statement in Python
+TOPIC ?= How does the try statement handle exceptions in Python?
 DOCS ?= $(SAMPLE)
-WORDS ?= 600
+WORDS ?= 400
 # Passed through the environment, so that quotes and dollar signs in them stay text.
 export RUN_TOPIC := $(value TOPIC)
 export RUN_DOCS := $(DOCS)

@@ -26,7 +26,8 @@ def read_by_encoders(page: Page, bench: Workbench) -> Choice:
     if page.on_the_subject or (bench.journal.out_of_time and not page.for_a_fact):
         return Choice(lines[: page.most])
     passages = list(dict.fromkeys(line.passage for line in page.ranked))
-    merit = dict(zip(passages, merits(page.question, passages, bench), strict=True))
+    asked = (not page.for_a_fact and subject_of(page.question)) or page.question
+    merit = dict(zip(passages, merits(asked, passages, bench), strict=True))
     if not page.for_a_fact:
         good = [p for p in passages if merit[p] >= _RELEVANT and _adds(page.question, p, bench)]
         return Choice([line for line in lines if line.passage in good][: page.most])

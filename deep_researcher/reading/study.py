@@ -98,7 +98,7 @@ class Study:
         return self._choose(question, page, words=words).lines
 
     def answer(self, question: Question) -> list[Finding]:
-        """The answer to a question of fact, then the hops that led to it. One reading to a hop."""
+        """The answer to a question of fact, then the hops that led to it."""
         assert self.state.brief
         own, steps = self._own(question), self.state.brief.steps
         may_hop = self.state.research_loop_count < self.bench.settings.loops
@@ -186,7 +186,7 @@ class Study:
         return [r for r in self.state.web_research_results if r.question == question.text]
 
     def _worth_reading(self, question: Question) -> list[Fact]:
-        """Best first. Lines that were read count in the ranking, so that it is not scraped dry."""
+        """Best first. Lines that were read count in the ranking, so that it has a floor."""
         assert self.state.brief
         unread = self._unread(question)
         if not unread:
