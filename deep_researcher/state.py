@@ -127,6 +127,8 @@ class Reading:
     """The few words that answer a question of fact."""
     is_step: bool = False
     """It only finds the name that the next hop needs."""
+    in_part: bool = False
+    """The chosen lines bear on the question, but hold no full answer."""
 
 
 @dataclass(frozen=True)

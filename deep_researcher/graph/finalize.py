@@ -35,8 +35,13 @@ def finalize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     leads = {question.text for question in state.questions if question.heading == SUMMARY}
     summary = [s for p in paragraphs if p.question in leads for s in p.sentences]
     sections = arrange(state.questions, paragraphs, [state.research_topic], bench)
+    settled = {r.question for r in draft.study.readings if r.chosen and not r.in_part}
+    unsettled = {r.question for r in draft.study.readings if r.in_part} - settled
+    sections = [replace(s, answered="partly") if s.question in unsettled else s for s in sections]
     if sections and not summary:
-        keep = any(question.origin == "user" or question.heading for question in state.questions)
+        keep = bool(unsettled) or any(
+            question.origin == "user" or question.heading for question in state.questions
+        )
         summary, sections = write_summary(
             state.brief, sections, draft.writer, bench, keep=keep, readings=draft.study.readings
         )
@@ -77,7 +82,8 @@ def compose(state: SummaryState, changes: dict[str, Any], bench: Workbench) -> d
 def _answered(state: SummaryState) -> Answered:
     if not (state.summary or state.sections or state.conflicts):
         return "no"
-    return "partly" if state.open_questions or not state.summary else "yes"
+    in_part = any(section.answered == "partly" for section in state.sections)
+    return "partly" if in_part or state.open_questions or not state.summary else "yes"
 
 
 def _remarks(state: SummaryState, partial: bool, bench: Workbench) -> Remarks:

@@ -11,7 +11,7 @@ from deep_researcher.errors import OutOfTime
 from deep_researcher.inquiry.clauses import described_by_a_name
 from deep_researcher.inquiry.names import names, roots, share
 from deep_researcher.inquiry.queries import shortened
-from deep_researcher.inquiry.questions import is_broad, is_question, subject_of
+from deep_researcher.inquiry.questions import is_broad, is_english, is_question, subject_of
 from deep_researcher.planning.parts import MOST_PARTS, compared, split_topic
 from deep_researcher.prompting.assistant import Prompt, estimate_tokens
 from deep_researcher.state import Brief
@@ -95,6 +95,8 @@ def _validated(slots: Slots, request: str, by_code: Brief) -> Brief:
     if slots.kind == "overview" and by_code.shape == "overview":
         return by_code
     shape = slots.kind if slots.kind in ("fact", "history") else "explanation"
+    if shape == "fact" and is_english(request) and by_code.shape == "explanation":
+        shape = "explanation"  # "What are the ways to…" names many things, and not one.
     is_one_sentence = len(split_sentences(request)) == 1 and is_question(request)
     if not asked or not _keeps_names(asked, request) or (is_one_sentence and len(asked) == 1):
         return Brief(shape, request, parts=by_code.parts)

@@ -9,6 +9,7 @@ from pydantic import Field, create_model
 
 from deep_researcher.errors import OutOfTime
 from deep_researcher.inquiry.documents import file_name
+from deep_researcher.inquiry.grading import merits
 from deep_researcher.prompting.assistant import Prompt
 from deep_researcher.reading.facts import Fact, label_of, subject_of_document
 from deep_researcher.reading.grounding import lines_behind, lines_giving
@@ -16,6 +17,7 @@ from deep_researcher.text.words import one_line
 from deep_researcher.workbench import Workbench
 
 _FACT_CHARACTERS, _GIST_CHARACTERS = 100, 260
+_CLEARLY_RELEVANT, _SEVERAL = 4.0, 3
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Page:
     """How many lines may be chosen."""
     for_a_fact: bool = False
     is_a_hop: bool = False
+    is_first: bool = False
+    """It is the first page for the request itself."""
     on_the_subject: bool = False
     """Every line is known to be on the subject, so the choice is only of the most telling."""
 
@@ -36,6 +40,8 @@ class Page:
 class Choice:
     lines: list[Fact] = field(default_factory=list)
     answer: str = ""
+    in_part: bool = False
+    """The lines bear on the question, but the reader found no full answer in them."""
 
 
 def read_by_model(page: Page, bench: Workbench) -> Choice | None:
@@ -64,7 +70,11 @@ def read_by_model(page: Page, bench: Workbench) -> Choice | None:
         more = page.ranked[: page.most] if is_counting and not page.on_the_subject else []
         lines = sorted({*lines, *more}, key=[*page.ranked, *page.lines].index)
     if not getattr(reply, "stated", True):
-        return Choice()
+        # Asked for "the best way", a model says no to a page that gives several good ones.
+        passages = [] if page.for_a_fact or not page.is_first else [f.passage for f in lines]
+        merit = merits(page.question, passages, bench)
+        near = [line for line, m in zip(lines, merit, strict=False) if m >= _CLEARLY_RELEVANT]
+        return Choice(near, in_part=True) if len(near) >= _SEVERAL else Choice()
     answer = one_line(getattr(reply, "answer", ""))
     if page.for_a_fact:
         lines = lines_giving(answer, page.question, lines, page.lines, may_bridge=not page.is_a_hop)

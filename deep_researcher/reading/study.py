@@ -95,6 +95,7 @@ class Study:
         most = min(max(round(words / each), 2), _MOST_LINES)
         best = [line for line in ranked if line in shown]
         page = Page(asked, shown, best, min(most, len(shown)), on_the_subject=given)
+        page = replace(page, is_first=question.origin == "topic" and not self._own(question))
         return self._choose(question, page, words=words).lines
 
     def answer(self, question: Question) -> list[Finding]:
@@ -153,9 +154,8 @@ class Study:
         self.taken.update(line.id for line in choice.lines)
         loop, shown = self.state.research_loop_count, [line.id for line in page.lines]
         chosen = [line.citation for line in choice.lines]
-        self.readings.append(
-            Reading(loop, question.text, page.question, shown, chosen, choice.answer, is_step)
-        )
+        reading = Reading(loop, question.text, page.question, shown, chosen, choice.answer, is_step)
+        self.readings.append(replace(reading, in_part=choice.in_part))
         return choice
 
     def _hops(self, lead: Lead | None) -> list[Finding]:

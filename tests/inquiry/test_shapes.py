@@ -143,6 +143,15 @@ def test_where_the_reader_chooses_nothing_no_answer_was_found(question):
     assert not model.steps("write", "write_fact", "summary")
 
 
+def test_relevant_lines_with_no_full_answer_are_an_answer_in_part():
+    texts = [f"Silt lowers the output of the Korrin Dam's turbines by {n} percent." for n in "357"]
+    model = FakeModel(read=lambda asked: '{"stated": false, "answer": "", "lines": [1, 2, 3]}')
+    bench = workbench(Shelf(article("Korrin Dam", *texts)), model=model)
+    state = written("How does silt lower the output of the Korrin Dam's turbines?", bench)
+    assert (state.answered, state.sections[0].answered) == ("partly", "partly")
+    assert "only in part" in state.report
+
+
 def test_an_answer_that_no_line_holds_is_no_answer():
     model = FakeModel(read_fact=lambda asked: asked.choosing("fish ladder", answer="1066"))
     assert written(LADDER, workbench(model=model)).answered == "no"
