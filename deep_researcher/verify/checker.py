@@ -95,12 +95,14 @@ class Checker:
         """`quotes` are source sentences in their order; `context` is their title and heading."""
         return self._decide([self._open(claim, quote_lines(quotes, context))])[0]
 
-    def check_lines(self, claims: Sequence[str], lines: list[Line]) -> list[Verdict]:
+    def check_lines(
+        self, claims: Sequence[str], lines: list[Line], least: float = _CLEARLY
+    ) -> list[Verdict]:
         """For our own rewordings, where a narrow pass is most often a changed word."""
         cases = [self._open(claim, lines) for claim in claims]
         return [
             replace(verdict, verdict="unsupported", reason="the source barely bears it out")
-            if verdict.verdict == "supported" and not case.verdict and case.whole.entails < _CLEARLY
+            if verdict.verdict == "supported" and not case.verdict and case.whole.entails < least
             else verdict
             for case, verdict in zip(cases, self._decide(cases), strict=True)
         ]

@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from deep_researcher.evidence import Sentence
+from deep_researcher.evidence import Citation, Sentence
 from deep_researcher.inquiry.grading import merits
 from deep_researcher.prompting.assistant import Prompt
-from deep_researcher.reading.facts import fact_behind
+from deep_researcher.reading.facts import Fact, fact_behind
 from deep_researcher.reading.references import leans_back
 from deep_researcher.state import Brief, Reading, Section
+from deep_researcher.text.sentences import is_finished
 from deep_researcher.text.words import word_count, words
 from deep_researcher.verify.inference import rests_on
+from deep_researcher.verify.lines import chosen_lines
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.cleaning import drafted_sentences
 from deep_researcher.writing.repetition import DuplicateFilter
@@ -105,10 +107,13 @@ def _with_reading(part: _Part, readings: Sequence[Reading], brief: Brief) -> _Pa
     first = next((r for r in readings if r.question == part.question and r.chosen), None)
     if not (first and first.answer):
         return part
+    # One that ran into its limit ends at its last comma.
+    gist = first.answer
+    gist = gist if is_finished(gist) or ". " in gist else f"{gist.rsplit(', ', 1)[0]}."
     if part.in_order:
-        return replace(part, gist=first.answer)
+        return replace(part, gist=gist)
     findings = sorted(part.findings, key=lambda s: set(s.citations).isdisjoint(first.chosen[:2]))
-    return replace(part, findings=findings, gist=first.answer)
+    return replace(part, findings=findings, gist=gist)
 
 
 def _best(question: str, sentences: Sequence[Sentence], bench: Workbench) -> list[Sentence]:
@@ -148,6 +153,8 @@ def _checked(part: _Part, reply: str, writer: Writer, bench: Workbench) -> list[
             kept.append(sentence)
         elif speaks_as_its_source(text):
             continue
+        elif part.in_order and (cited := _narrowly_borne_out(text, lines, writer)):
+            kept.append(Sentence(text, "written", cited, "inferred"))
         elif grounds := rests_on(
             text, part.findings, part.question, bench.entailer, advice=part.advice
         ):
@@ -156,6 +163,13 @@ def _checked(part: _Part, reply: str, writer: Writer, bench: Workbench) -> list[
             bench.journal.note("sentence", text=text, kept=True, reason="inferred from findings")
     # Without its first sentence, which gives the answer, the rest is of no use.
     return kept[: part.sentences] if kept and words(kept[0].text) == words(texts[0]) else []
+
+
+def _narrowly_borne_out(text: str, lines: Sequence[Fact], writer: Writer) -> list[Citation]:
+    """An outcome is seldom stated in so many words, so a narrow pass counts, as an inference."""
+    premises = chosen_lines([(line.citation, line.shown, "") for line in lines])
+    [verdict] = writer.checker.check_lines([text], premises, least=0.0)
+    return verdict.citations if verdict.verdict == "supported" else []
 
 
 def _sentences(section: Section) -> list[Sentence]:
