@@ -1,5 +1,6 @@
 """The encoders' part of reading: they narrow candidate passages to one page of lines."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
@@ -15,6 +16,11 @@ from deep_researcher.verify.figures import figures
 from deep_researcher.verify.names import names
 from deep_researcher.workbench import Workbench
 
+# These match a query well and say nothing, and a small model chooses them all the same.
+_CROSS_REFERENCE = re.compile(
+    r"^(?:Figure|Table|Section) \d+ (?:shows|illustrates|describes)|^This section\b|"
+    r"\b(?:can|may) be found in [Ss]ection\b"
+)
 _RERANKED = 90
 _OPENING_BONUS = 1.5
 _SAME_DOCUMENT = 2.5
@@ -38,6 +44,7 @@ def lines_in(passages: Sequence[Passage], *, for_prose: bool) -> list[Fact]:
     if not for_prose:
         return facts
     prose = (fact for fact in facts if fact.passage.kind != "code" and not fact.is_a_byline)
+    prose = (fact for fact in prose if not _CROSS_REFERENCE.search(fact.text))
     return [fact for fact in prose if len(stems(fact.shown)) >= _SAYS_SOMETHING] or facts
 
 

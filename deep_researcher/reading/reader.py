@@ -67,7 +67,11 @@ def read_by_model(page: Page, bench: Workbench) -> Choice | None:
     if numbers == sorted(numbers):
         # That is the page's order, not a judgement. If it only counts up, the encoders' is added.
         is_counting = len(numbers) > 2 and numbers[1] == numbers[0] + 1 and not page.for_a_fact
-        more = page.ranked[: page.most] if is_counting and not page.on_the_subject else []
+        more = (
+            page.ranked[: page.most]
+            if is_counting and page.is_first and not page.on_the_subject
+            else []
+        )
         lines = sorted({*lines, *more}, key=[*page.ranked, *page.lines].index)
     if not getattr(reply, "stated", True):
         # Asked for "the best way", a model says no to a page that gives several good ones.

@@ -34,7 +34,7 @@ def name_sections(
         prompts = [Prompt("heading", {"text": _excerpt(s)}, 28, stop=["\n"]) for s in sections]
         with suppress(OutOfTime):
             for reply in bench.assistant.write(prompts):
-                proposed.append("" if reply.cut_off else plain(reply.text).strip(' #*.:"“”'))
+                proposed.append("" if reply.cut_off else _tidied(reply.text))
     proposed += [""] * (len(sections) - len(proposed))
     texts = [" ".join(section) for section in sections]
     headings: list[str] = []
@@ -47,6 +47,12 @@ def name_sections(
         usable = (o for o in options if stems(o) not in used and word_count(o) <= _LONGEST)
         headings.append(next(usable, f"Further findings, part {len(taken) + len(headings)}"))
     return headings
+
+
+def _tidied(reply: str) -> str:
+    heading = plain(reply).strip(" #*.:")
+    quoted = re.fullmatch(r'["“]([^"“”]+)["”]', heading)
+    return quoted[1].strip(" .:") if quoted else heading
 
 
 def _excerpt(texts: Sequence[str]) -> str:
