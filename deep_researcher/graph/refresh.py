@@ -12,7 +12,6 @@ from deep_researcher.graph.rereading import Present
 from deep_researcher.graph.timing import within
 from deep_researcher.planning.brief import brief_by_code
 from deep_researcher.reading.facts import Fact, fact_behind
-from deep_researcher.reading.study import Finding
 from deep_researcher.report.style import style_of
 from deep_researcher.state import (
     SUMMARY,
@@ -222,7 +221,7 @@ def _reworded(state: SummaryState, writer: Writer, bench: Workbench) -> SummaryS
     runs = [list(run) for body in bodies for new, run in groupby(body, fresh.__contains__) if new]
     facts = [[fact_behind(s.citations[0], bench.archive) for s in run] for run in runs]
     # The sentences around each in the report give it its context.
-    drafts = writer.write([Finding([replace(f, antecedent=None) for f in some]) for some in facts])
+    drafts = writer.write([[replace(f, antecedent=None) for f in some] for some in facts])
     worded = [draft or run for run, draft in zip(runs, drafts, strict=True)]
 
     def edit(sentences: Sequence[Sentence]) -> list[Sentence]:

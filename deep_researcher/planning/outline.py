@@ -130,7 +130,7 @@ def _about_document(document: str, brief: Brief) -> Question:
 
 def _best_lines(passages: list[Passage], bench: Workbench) -> list[str]:
     """A section is headed by what it is likely to say, which is only a part of its passages."""
-    best = by_centrality(lines_in(passages, for_prose=True), bench)[:_LINES_FOR_A_HEADING]
+    best = by_centrality(lines_in(passages), bench)[:_LINES_FOR_A_HEADING]
     return [line.shown for line in sorted(best, key=place_of)] or [passages[0].text]
 
 

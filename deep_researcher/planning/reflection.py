@@ -14,7 +14,7 @@ from deep_researcher.inquiry.queries import in_full, is_a_query, rewritten, shor
 from deep_researcher.planning.brief import filled
 from deep_researcher.planning.outline import is_open_ended
 from deep_researcher.prompting.assistant import Prompt
-from deep_researcher.reading.study import is_a_bridge
+from deep_researcher.reading.lookup import is_a_bridge
 from deep_researcher.state import Lead, Query, Question, SummaryState
 from deep_researcher.text.words import one_line
 from deep_researcher.workbench import Workbench

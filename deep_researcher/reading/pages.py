@@ -38,11 +38,9 @@ _OUTCOMES = (
 )
 
 
-def lines_in(passages: Sequence[Passage], *, for_prose: bool) -> list[Fact]:
-    """A fact may stand in any scrap of text. Prose needs lines that say something."""
+def lines_in(passages: Sequence[Passage]) -> list[Fact]:
+    """The lines that say something, as prose needs."""
     facts = [fact for passage in passages for fact in facts_of(passage)]
-    if not for_prose:
-        return facts
     prose = (fact for fact in facts if fact.passage.kind != "code" and not fact.is_a_byline)
     prose = (fact for fact in prose if not _CROSS_REFERENCE.search(fact.text))
     return [fact for fact in prose if len(stems(fact.shown)) >= _SAYS_SOMETHING] or facts

@@ -11,12 +11,12 @@ from deep_researcher.errors import OutOfTime
 from deep_researcher.inquiry.documents import file_name
 from deep_researcher.inquiry.grading import merits
 from deep_researcher.prompting.assistant import Prompt
-from deep_researcher.reading.facts import Fact, label_of, subject_of_document
-from deep_researcher.reading.grounding import lines_behind, lines_giving
+from deep_researcher.reading.facts import Fact, subject_of_document
+from deep_researcher.reading.grounding import lines_behind
 from deep_researcher.text.words import one_line
 from deep_researcher.workbench import Workbench
 
-_FACT_CHARACTERS, _GIST_CHARACTERS = 100, 260
+_GIST_CHARACTERS = 260
 _CLEARLY_RELEVANT, _SEVERAL = 4.0, 3
 
 
@@ -28,8 +28,6 @@ class Page:
     """The same lines without their surroundings, best first."""
     most: int
     """How many lines may be chosen."""
-    for_a_fact: bool = False
-    is_a_hop: bool = False
     is_first: bool = False
     """It is the first page for the request itself."""
     on_the_subject: bool = False
@@ -51,12 +49,11 @@ def read_by_model(page: Page, bench: Workbench) -> Choice | None:
     numbered = list(enumerate(page.lines, 1))
     groups = [
         (label, [(number, line.shown) for number, line in lines])
-        for label, lines in groupby(numbered, lambda pair: _label(pair[1], page))
+        for label, lines in groupby(numbered, lambda pair: _label(pair[1]))
     ]
     values = {"question": page.question, "groups": groups, "most": page.most}
     values |= {"on_the_subject": page.on_the_subject}
-    template = "read_fact" if page.for_a_fact else "read"
-    prompt = Prompt(template, values, 200 + 4 * page.most, shrink="groups")
+    prompt = Prompt("read", values, 200 + 4 * page.most, shrink="groups")
     reply = None
     with suppress(OutOfTime):
         reply = bench.assistant.fill(prompt, _reply_shape(page))
@@ -66,7 +63,7 @@ def read_by_model(page: Page, bench: Workbench) -> Choice | None:
     lines = [page.lines[number - 1] for number in numbers[: page.most]]
     if numbers == sorted(numbers):
         # That is the page's order, not a judgement. If it only counts up, the encoders' is added.
-        is_counting = len(numbers) > 2 and numbers[1] == numbers[0] + 1 and not page.for_a_fact
+        is_counting = len(numbers) > 2 and numbers[1] == numbers[0] + 1
         more = (
             page.ranked[: page.most]
             if is_counting and page.is_first and not page.on_the_subject
@@ -75,27 +72,18 @@ def read_by_model(page: Page, bench: Workbench) -> Choice | None:
         lines = sorted({*lines, *more}, key=[*page.ranked, *page.lines].index)
     if not getattr(reply, "stated", True):
         # Asked for "the best way", a model says no to a page that gives several good ones.
-        passages = [] if page.for_a_fact or not page.is_first else [f.passage for f in lines]
+        passages = [] if not page.is_first else [f.passage for f in lines]
         merit = merits(page.question, passages, bench)
         near = [line for line, m in zip(lines, merit, strict=False) if m >= _CLEARLY_RELEVANT]
         return Choice(near, in_part=True) if len(near) >= _SEVERAL else Choice()
     answer = one_line(getattr(reply, "answer", ""))
-    if page.for_a_fact:
-        lines = lines_giving(answer, page.question, lines, page.lines, may_bridge=not page.is_a_hop)
-        return Choice(lines, answer)
     return Choice(
         list(dict.fromkeys([*lines_behind(answer, page.lines), *lines]))[: page.most], answer
     )
 
 
-def _label(line: Fact, page: Page) -> str:
-    """Which file, and which entry of it, decides a fact. Prose needs only the subject."""
-    passage = line.passage
-    return (
-        label_of(passage)
-        if page.for_a_fact
-        else subject_of_document(passage) or file_name(passage.source)
-    )
+def _label(line: Fact) -> str:
+    return subject_of_document(line.passage) or file_name(line.passage.source)
 
 
 def _reply_shape(page: Page) -> Any:
@@ -108,7 +96,6 @@ def _reply_shape(page: Page) -> Any:
     limits: Any = {"minItems": page.most * page.on_the_subject, "maxItems": page.most}
     fields: dict[str, Any] = {}
     if not page.on_the_subject:
-        longest = _FACT_CHARACTERS if page.for_a_fact else _GIST_CHARACTERS
         fields["stated"] = (bool, ...)
-        fields["answer"] = (str, Field(json_schema_extra={"maxLength": longest}))
+        fields["answer"] = (str, Field(json_schema_extra={"maxLength": _GIST_CHARACTERS}))
     return create_model("Choice", **fields, lines=(list[number], Field(json_schema_extra=limits)))

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import mean
 
-from deep_researcher.inquiry.grading import SURE
 from deep_researcher.inquiry.judge import PUBLISHED
-from deep_researcher.inquiry.names import roots, share
+from deep_researcher.inquiry.names import share
 from deep_researcher.inquiry.queries import in_full
 from deep_researcher.reading.extractive import read_by_encoders
-from deep_researcher.reading.facts import Fact, fact_behind, facts_of, label_of
+from deep_researcher.reading.facts import Fact, label_of
+from deep_researcher.reading.lookup import Lookup
 from deep_researcher.reading.pages import (
     by_centrality,
     by_relevance,
@@ -19,30 +19,17 @@ from deep_researcher.reading.pages import (
     surroundings,
 )
 from deep_researcher.reading.reader import Choice, Page, read_by_model
-from deep_researcher.state import SUMMARY, Lead, Question, Reading, SearchResult, SummaryState
+from deep_researcher.state import SUMMARY, Question, Reading, SearchResult, SummaryState
 from deep_researcher.workbench import Workbench
 
-_FACT_PAGE = 200
 _SMALLEST_PAGE, _LARGEST_PAGE = 250, 450
 _READ_FOR_A_WORD = 2.2
 _ON_THE_SUBJECT = 1.5
 """Fewer words are read where no line can be beside the point."""
-_FACT_MARGIN = 16.0
-_BEST = 3
 _MOST_LINES = 10
 _SENTENCE_WORDS = 26
 """What a longer line comes to once it is written up."""
 _WRITTEN_UP = 0.9
-_LONGEST_NAME = 8
-
-
-@dataclass(frozen=True)
-class Finding:
-    """Lines to write from. With a `question`, they are to be written as its answer."""
-
-    lines: list[Fact]
-    question: str = ""
-    answer: str = ""
 
 
 @dataclass
@@ -56,6 +43,7 @@ class Study:
     def __post_init__(self) -> None:
         self.readings = list(self.state.readings)
         self.taken = set(self.state.spent)
+        self.lookup = Lookup(self.state, self.bench, self.readings, self.taken)
 
     def is_a_fact(self, question: Question) -> bool:
         brief = self.state.brief
@@ -63,19 +51,18 @@ class Study:
 
     def has_more(self, question: Question) -> bool:
         """Whether another page is worth reading. After an empty one, only a new search is."""
+        if self.is_a_fact(question):
+            return self.lookup.has_more(question)
         own = self._own(question)
         searched = max((r.loop for r in self._results(question)), default=0)
         # Further back in a history's document lies what has been overruled.
         in_a_history = (
             question.document and self.state.brief and self.state.brief.shape == "history"
         )
-        once = self.is_a_fact(question) or in_a_history
-        is_over = own and (not own[-1].chosen or once) and not own[-1].is_step
+        is_over = own and (not own[-1].chosen or in_a_history)
         if is_over and own[-1].loop >= searched:
             return False
-        return bool(
-            (self._candidates if self.is_a_fact(question) else self._worth_reading)(question)
-        )
+        return bool(self._worth_reading(question))
 
     def read(self, question: Question, words: int) -> list[Fact]:
         """One page, from which lines of about `words` words may be chosen."""
@@ -98,53 +85,7 @@ class Study:
         page = replace(page, is_first=question.origin == "topic" and not self._own(question))
         return self._choose(question, page, words=words).lines
 
-    def answer(self, question: Question) -> list[Finding]:
-        """The answer to a question of fact, then the hops that led to it."""
-        assert self.state.brief
-        own, steps = self._own(question), self.state.brief.steps
-        may_hop = self.state.research_loop_count < self.bench.settings.loops
-        if steps and may_hop and not own and question.origin == "topic":
-            name = self._look_up(
-                question, steps[0], self._candidates(question), is_step=True
-            ).answer
-            if is_a_bridge(name, question.text):
-                return []
-        since = own[-1].loop if own else 0
-        new = [result for result in self._results(question) if result.loop > since]
-        for result in [r for r in new if r.lead and r.lead.trust >= SURE][:2]:
-            assert result.lead
-            lines = self._lines(result.candidates, for_prose=False)
-            if (choice := self._look_up(question, result.lead.asks, lines)).lines:
-                found = Finding(choice.lines, result.lead.asks, choice.answer)
-                return [found, *self._hops(result.lead)]
-        choice = self._look_up(question, question.text, self._candidates(question))
-        bridges = (r.answer for r in own if r.is_step and is_a_bridge(r.answer, question.text))
-        if not choice.lines or any(share(choice.answer, name) == 1 for name in bridges):
-            return []
-        return [Finding(choice.lines, question.text, choice.answer)]
-
-    def _look_up(
-        self, question: Question, asked: str, lines: list[Fact], *, is_step: bool = False
-    ) -> Choice:
-        ranked = by_relevance([asked], lines, self.bench, margin=_FACT_MARGIN)
-        before = (r for r in self._own(question) if r.asked == asked)
-        # If a new search has brought nothing better, the rest would only tempt a wrong answer.
-        if {line.id for line in ranked[:_BEST]} <= {key for r in before for key in r.shown}:
-            ranked = []
-        shown = fill_page(ranked, _FACT_PAGE, surroundings(lines, 1))
-        page = Page(
-            asked,
-            shown,
-            [line for line in ranked if line in shown],
-            2,
-            for_a_fact=True,
-            is_a_hop=asked != question.text,
-        )
-        return self._choose(question, page, is_step=is_step)
-
-    def _choose(
-        self, question: Question, page: Page, *, is_step: bool = False, words: int = 0
-    ) -> Choice:
+    def _choose(self, question: Question, page: Page, *, words: int) -> Choice:
         choice = Choice()
         if page.lines:
             self.bench.journal.say(f"Reading {len(page.lines)} lines for: {page.question}")
@@ -154,22 +95,9 @@ class Study:
         self.taken.update(line.id for line in choice.lines)
         loop, shown = self.state.research_loop_count, [line.id for line in page.lines]
         chosen = [line.citation for line in choice.lines]
-        reading = Reading(loop, question.text, page.question, shown, chosen, choice.answer, is_step)
+        reading = Reading(loop, question.text, page.question, shown, chosen, choice.answer)
         self.readings.append(replace(reading, in_part=choice.in_part))
         return choice
-
-    def _hops(self, lead: Lead | None) -> list[Finding]:
-        found: list[Finding] = []
-        earlier = {kept.passage: kept.lead for kept in self.state.evidence}
-        while lead:
-            name, archive = lead.name, self.bench.archive
-            if step := next((r for r in self.readings if r.is_step and r.answer == name), None):
-                lines = [fact_behind(citation, archive) for citation in step.chosen]
-                return [*found, Finding(lines, step.asked, name)]
-            facts = facts_of(archive.passage(lead.via))
-            found.append(Finding([max(facts, key=lambda fact: share(name, fact.text))]))
-            lead = earlier.pop(lead.via, None)
-        return found
 
     def _is_on_the_subject(self, question: Question) -> bool:
         brief = self.state.brief
@@ -212,7 +140,7 @@ class Study:
         seen = set(self.taken)
         if not self._is_on_the_subject(question):
             # A reader that took as many lines as it may has not refused the others.
-            done = (r for r in self._own(question) if not r.is_step and len(r.chosen) < _MOST_LINES)
+            done = (r for r in self._own(question) if len(r.chosen) < _MOST_LINES)
             seen.update(key for reading in done for key in reading.shown)
         return [line for line in self._candidates(question) if line.id not in seen]
 
@@ -227,15 +155,12 @@ class Study:
                 for kept in self.state.evidence
                 if kept.question == question.text and kept.score >= PUBLISHED
             ]
-        lines = self._lines(keys, for_prose=not self.is_a_fact(question))
+        passages = [self.bench.archive.passage(key) for key in dict.fromkeys(keys)]
+        lines = lines_in(passages)
         things = self.state.brief.subjects if self.state.brief else []
         own = [t for t in things if t.casefold() == question.heading.casefold()]
         # What is said of one thing must not be taken for another's.
         return [line for line in lines if all(_is_about(thing, line) for thing in own)]
-
-    def _lines(self, keys: Sequence[str], *, for_prose: bool) -> list[Fact]:
-        passages = [self.bench.archive.passage(key) for key in dict.fromkeys(keys)]
-        return lines_in(passages, for_prose=for_prose)
 
 
 def _within(words: int, lines: Sequence[Fact]) -> list[Fact]:
@@ -251,8 +176,3 @@ def _within(words: int, lines: Sequence[Fact]) -> list[Fact]:
 
 def _is_about(thing: str, line: Fact) -> bool:
     return share(thing, f"{label_of(line.passage)} {line.passage.text}") > 0.5
-
-
-def is_a_bridge(name: str, question: str) -> bool:
-    """Whether a first hop's answer is a name that the question lacks."""
-    return 0 < len(roots(name)) <= _LONGEST_NAME and share(name, question) < 1

@@ -5,15 +5,16 @@ from dataclasses import asdict, replace
 from itertools import groupby
 from typing import Any
 
-from deep_researcher.evidence import Citation
+from deep_researcher.evidence import Citation, Sentence
 from deep_researcher.inquiry.judge import PUBLISHED
 from deep_researcher.protocols import Progress
 from deep_researcher.reading.facts import Fact
-from deep_researcher.reading.study import Finding, Study
+from deep_researcher.reading.study import Study
 from deep_researcher.report.style import style_of
 from deep_researcher.state import SUMMARY, Kept, Paragraph, Question, SourceRef, SummaryState
 from deep_researcher.text.words import natural_order, word_count
 from deep_researcher.workbench import Workbench
+from deep_researcher.writing.answer import write_answer
 from deep_researcher.writing.grouping import grouped
 from deep_researcher.writing.repetition import DuplicateFilter
 from deep_researcher.writing.writer import Writer
@@ -82,13 +83,14 @@ class Draft:
     def grow(self, most: float = float("inf")) -> None:
         """Until nothing is due, or `most` words have been added."""
         limit, slots = self.words() + most, self._slots
-        waiting: list[tuple[Question, Finding]] = []
+        waiting: list[tuple[Question, list[Fact]]] = []
         hopping: set[Question] = set()
         while due := [(q, words) for q, words in self.due() if q not in hopping]:
             for question, words in due:
                 if self.study.is_a_fact(question):
                     hopping.add(question)
-                    waiting += [(question, found) for found in self.study.answer(question)]
+                    for found in self.study.lookup.answer(question):
+                        self._add(question, write_answer(found, self.writer, self._bench))
                 else:
                     waiting += [(question, found) for found in self._read(question, words)]
                 if len(waiting) >= slots:
@@ -126,7 +128,7 @@ class Draft:
         keys = () if question.document or question.origin == "user" else question.passages
         return sum(word_count(self._bench.archive.passage(k).text) for k in keys) or _PAGE_YIELD
 
-    def _read(self, question: Question, words: int) -> list[Finding]:
+    def _read(self, question: Question, words: int) -> list[list[Fact]]:
         lines: list[Fact] = []
         taken = DuplicateFilter()
         pages = -(-words // _PAGE_YIELD)
@@ -148,17 +150,22 @@ class Draft:
         # Speech shrinks by half when it is written up.
         size = _PARAGRAPH_WORDS * (2 if any(line.speech for line in lines) else 1)
         groups = grouped(texts, origins, size, self._bench.embedder)
-        return [Finding([line for index in group for line in runs[index]]) for group in groups]
+        return [[line for index in group for line in runs[index]] for group in groups]
 
-    def _write(self, waiting: list[tuple[Question, Finding]]) -> None:
-        written = self.writer.write([finding for _, finding in waiting])
-        for (question, finding), sentences in zip(waiting, written, strict=True):
-            if sentences:
-                listing = self._listing(finding.lines) if question.heading != SUMMARY else None
-                self.paragraphs.append(paragraph := Paragraph(sentences, question.text, listing))
-                self._running = f"{self._running}\n\n{paragraph.text}".lstrip()
-                self._bench.journal.notify(Progress(paragraph.text, prose=True))
+    def _write(self, waiting: list[tuple[Question, list[Fact]]]) -> None:
+        written = self.writer.write([lines for _, lines in waiting])
+        for (question, lines), sentences in zip(waiting, written, strict=True):
+            listing = self._listing(lines) if question.heading != SUMMARY else None
+            self._add(question, sentences, listing)
         waiting.clear()
+
+    def _add(
+        self, question: Question, sentences: list[Sentence], listing: Citation | None = None
+    ) -> None:
+        if sentences:
+            self.paragraphs.append(paragraph := Paragraph(sentences, question.text, listing))
+            self._running = f"{self._running}\n\n{paragraph.text}".lstrip()
+            self._bench.journal.notify(Progress(paragraph.text, prose=True))
 
     def _listing(self, lines: Sequence[Fact]) -> Citation | None:
         """A short code example that follows the paragraph's last line in its source."""

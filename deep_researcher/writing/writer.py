@@ -8,14 +8,11 @@ from itertools import groupby
 
 from deep_researcher.errors import OutOfTime
 from deep_researcher.evidence import Sentence
-from deep_researcher.inquiry.names import share
 from deep_researcher.prompting.assistant import Prompt, estimate_tokens
 from deep_researcher.reading.facts import Fact, label_of, subject_of_document
 from deep_researcher.reading.references import leans_back
-from deep_researcher.reading.study import Finding
 from deep_researcher.text.words import words
 from deep_researcher.verify.checker import Checker
-from deep_researcher.verify.inference import rests_on
 from deep_researcher.verify.lines import chosen_lines
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.cleaning import drafted_sentences
@@ -44,37 +41,37 @@ class Writer:
         self.said = DuplicateFilter(sentence.text for sentence in said)
         self.tally = Tally()
 
-    def write(self, findings: Sequence[Finding]) -> list[list[Sentence]]:
-        """A paragraph for each."""
-        pieces = [self._pieces(finding) for finding in findings]
+    def write(self, groups: Sequence[list[Fact]]) -> list[list[Sentence]]:
+        """A paragraph for each group of lines."""
+        pieces = [self._pieces(lines) for lines in groups]
         written = iter(self._written([piece for some in pieces for piece in some]))
         return [[sentence for _ in some for sentence in next(written)] for some in pieces]
 
-    def _pieces(self, finding: Finding) -> list[Finding]:
+    def _pieces(self, lines: list[Fact]) -> list[list[Fact]]:
         """Shown two passages at once, a small model makes up a link between them."""
-        if finding.question or self._bench.settings.drafting == "paragraph":
-            return [finding]
-        return [Finding(list(run)) for _, run in groupby(finding.lines, lambda f: f.passage)]
+        if self._bench.settings.drafting == "paragraph":
+            return [lines]
+        return [list(run) for _, run in groupby(lines, lambda f: f.passage)]
 
-    def _written(self, findings: Sequence[Finding]) -> list[list[Sentence]]:
+    def _written(self, pieces: Sequence[list[Fact]]) -> list[list[Sentence]]:
         """A line whose sentence fails is quoted, or else tried alone."""
-        whole = [f for f in findings if f.question or self._bench.settings.drafting != "sentence"]
+        whole = pieces if self._bench.settings.drafting != "sentence" else []
         drafts = dict(zip(map(id, whole), self._drafted(whole), strict=True))
         left = [
             line
-            for finding in findings
-            if not finding.question and (len(finding.lines) > 1 or id(finding) not in drafts)
-            for line in finding.lines
-            if not _is_told(line, drafts.get(id(finding), []))
-            and (id(finding) not in drafts or not (line.speech or _is_quotable(line)))
+            for piece in pieces
+            if len(piece) > 1 or not whole
+            for line in piece
+            if not _is_told(line, drafts.get(id(piece), []))
+            and not (whole and (line.speech or _is_quotable(line)))
         ]
-        alone = dict(zip(left, self._drafted([Finding([line]) for line in left]), strict=True))
+        alone = dict(zip(left, self._drafted([[line] for line in left]), strict=True))
         self.tally.repaired += sum(map(len, alone.values())) if whole else 0
-        return [self._paragraph(f, drafts.get(id(f), []), alone) for f in findings]
+        return [self._paragraph(p, drafts.get(id(p), []), alone) for p in pieces]
 
     def checked(self, texts: Sequence[str], lines: Sequence[Fact]) -> list[Sentence | None]:
         """Each text with its citations, or `None` if the lines do not bear it out."""
-        premises = chosen_lines([(f.citation, _attributed(f), label_of(f.passage)) for f in lines])
+        premises = chosen_lines([(f.citation, attributed(f), label_of(f.passage)) for f in lines])
         results: list[Sentence | None] = []
         for text, verdict in zip(texts, self.checker.check_lines(texts, premises), strict=True):
             reason = verdict.reason if verdict.verdict != "supported" else ""
@@ -103,61 +100,48 @@ class Writer:
                 texts.extend(reply.text for reply in self._bench.assistant.write(prompts))
         return [*texts, *[None] * (len(prompts) - len(texts))]
 
-    def _drafted(self, findings: Sequence[Finding]) -> list[list[Sentence]]:
-        drafts = []
-        for finding, reply in zip(
-            findings, self.replies([self._prompt(f) for f in findings]), strict=True
-        ):
-            lines = _with_antecedents(finding.lines)
-            texts = drafted_sentences(reply or "", " ".join(line.text for line in lines))
-            if reply is not None and not texts:
-                self._bench.journal.warn(
-                    "Where the model gave no whole sentence, the source is quoted."
-                )
-            passed = list(filter(None, self.checked(texts, lines)))
-            if finding.question and texts and not passed:
-                passed = self._inferred(texts[0], finding)
-            drafts.append(passed if _keeps_the_answer(passed, finding) else [])
-        return drafts
+    def sentences_in(self, reply: str | None, lines: Sequence[Fact]) -> list[str]:
+        texts = drafted_sentences(reply or "", " ".join(line.text for line in lines))
+        if reply is not None and not texts:
+            self._bench.journal.warn(
+                "Where the model gave no whole sentence, the source is quoted."
+            )
+        return texts
 
-    def _inferred(self, text: str, finding: Finding) -> list[Sentence]:
-        """An answer that the lines imply but do not state is marked, and they follow it."""
-        quoted = [line.quoted for line in _with_antecedents(finding.lines)]
-        if not rests_on(text, quoted, finding.question, self._bench.entailer):
-            return []
-        quotes = [citation for sentence in quoted for citation in sentence.citations]
-        return [Sentence(text, "written", quotes, "inferred"), *quoted]
+    def _drafted(self, pieces: Sequence[list[Fact]]) -> list[list[Sentence]]:
+        notes = list(map(with_antecedents, pieces))
+        replies = self.replies(list(map(self._prompt, notes)))
+        return [
+            list(filter(None, self.checked(self.sentences_in(reply, lines), lines)))
+            for lines, reply in zip(notes, replies, strict=True)
+        ]
 
-    def _prompt(self, finding: Finding) -> Prompt:
-        lines = _with_antecedents(finding.lines)
-        notes = list(map(_attributed, lines))
+    def _prompt(self, lines: Sequence[Fact]) -> Prompt:
+        notes = list(map(attributed, lines))
         values = {
-            "question": finding.question,
-            "answer": finding.answer,
             "subject": lines[0].passage.title,
             "notes": notes,
             "groups": [
-                (label, list(map(_attributed, group)))
-                for label, group in groupby(lines, lambda line: _background(line, finding))
+                (label, list(map(attributed, group)))
+                for label, group in groupby(lines, _background)
             ],
             "preferences": self.wishes,
         }
-        size = 30 + estimate_tokens(" ".join(notes))
-        return Prompt("write_fact" if finding.question else "write", values, size)
+        return Prompt("write", values, 30 + estimate_tokens(" ".join(notes)))
 
     def _paragraph(
-        self, finding: Finding, draft: list[Sentence], alone: dict[Fact, list[Sentence]]
+        self, piece: list[Fact], draft: list[Sentence], alone: dict[Fact, list[Sentence]]
     ) -> list[Sentence]:
-        lines, sentences = _with_antecedents(finding.lines), list(draft)
+        lines, sentences = with_antecedents(piece), list(draft)
 
         def place(sentence: Sentence) -> int:
             return next((n for n, line in enumerate(lines) if line.backs(sentence)), 0)
 
-        for line in () if finding.question and draft else finding.lines:
+        for line in piece:
             if _is_told(line, sentences):
                 continue
             more = alone.get(line, [])[: 1 + line.size // _LONG_LINE] or self._quoted(
-                line, finding, sentences
+                line, sentences
             )
             after = [n + 1 for n, s in enumerate(sentences) if place(s) <= lines.index(line)]
             at = max(after, default=0)
@@ -166,19 +150,15 @@ class Writer:
             sentences[at:at] = more
         # If no model has had its say, even a fragment is better than nothing.
         is_late = self._bench.journal.out_of_time
-        return self._new(sentences or [line.quoted for line in finding.lines[:1] if is_late])
+        return self.new(sentences or [line.quoted for line in piece[:1] if is_late])
 
-    def _quoted(self, line: Fact, finding: Finding, written: Sequence[Sentence]) -> list[Sentence]:
+    def _quoted(self, line: Fact, written: Sequence[Sentence]) -> list[Sentence]:
         """In prose, a fragment or a scrap of talk is left out rather than quoted."""
-        if (
-            self._bench.assistant
-            and not finding.question
-            and (line.speech or not (line.is_statement or _is_an_item(line)))
-        ):
+        if self._bench.assistant and (line.speech or not (line.is_statement or _is_an_item(line))):
             return []
         return [f.quoted for f in line.chain[-2:] if not any(map(f.backs, written))]
 
-    def _new(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+    def new(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         kept, dropped = [], False
         for sentence in sentences:
             dropped = sentence.text in self.said or (dropped and leans_back(sentence.text))
@@ -196,7 +176,7 @@ def speaks_as_its_source(text: str) -> bool:
     return bool(_FIRST_PERSON.search(_QUOTATION.sub("", text)))
 
 
-def _attributed(line: Fact) -> str:
+def attributed(line: Fact) -> str:
     """A source's "we" is its authors. A small model that is shown the word writes it."""
 
     def authors(found: re.Match[str]) -> str:
@@ -208,15 +188,15 @@ def _attributed(line: Fact) -> str:
     return re.sub(r"\b(?:[Ww]e|[Oo]ur)\b(?!['’])", authors, line.shown)
 
 
-def _background(line: Fact, finding: Finding) -> str:
+def _background(line: Fact) -> str:
     """Only where the line needs it, as a small model writes about whatever it is shown."""
     subject = subject_of_document(line.passage)
     is_an_entry = line.passage.kind != "prose" or (line.index == 0 and "_" in subject)
-    is_needed = finding.question or is_an_entry or speaks_as_its_source(line.text)
+    is_needed = is_an_entry or speaks_as_its_source(line.text)
     return subject if is_needed and not line.speech else ""
 
 
-def _with_antecedents(lines: Sequence[Fact]) -> list[Fact]:
+def with_antecedents(lines: Sequence[Fact]) -> list[Fact]:
     return list(dict.fromkeys(fact for line in lines for fact in line.chain[-2:]))
 
 
@@ -233,9 +213,3 @@ def _is_quotable(line: Fact) -> bool:
 def _is_told(line: Fact, sentences: Sequence[Sentence]) -> bool:
     said = DuplicateFilter(sentence.text for sentence in sentences)
     return any(map(line.backs, sentences)) or line.shown in said
-
-
-def _keeps_the_answer(sentences: Sequence[Sentence], finding: Finding) -> bool:
-    source = " ".join(line.shown for line in finding.lines)
-    is_a_span = share(finding.answer, source) > 0.5
-    return not is_a_span or share(finding.answer, " ".join(s.text for s in sentences)) > 0.5

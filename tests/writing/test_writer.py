@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from deep_researcher.evidence import Passage
 from deep_researcher.prompting.assistant import estimate_tokens
+from deep_researcher.reading.fact_reader import Finding
 from deep_researcher.reading.facts import facts_of
-from deep_researcher.reading.study import Finding
 from deep_researcher.state import Brief, Paragraph, Section
 from deep_researcher.text.sentences import is_finished
+from deep_researcher.writing.answer import write_answer
 from deep_researcher.writing.cleaning import drafted_sentences
 from deep_researcher.writing.summary import write_summary
 from deep_researcher.writing.writer import Writer
@@ -34,8 +35,8 @@ def lines_of(*texts):
 
 
 def write(reply, *texts, question="", answer=""):
-    writer = Writer(bench_for(FakeModel(otherwise=reply)))
-    [sentences] = writer.write([Finding(lines_of(*texts), question, answer)])
+    bench = bench_for(FakeModel(otherwise=reply))
+    sentences = write_answer(Finding(lines_of(*texts), question, answer), Writer(bench), bench)
     return [(sentence.kind, sentence.text) for sentence in sentences]
 
 
@@ -83,7 +84,7 @@ def test_two_passages_are_shown_together_only_when_drafting_by_paragraph():
         model = FakeModel()
         bench = bench_for(model)
         bench = replace(bench, settings=bench.settings.replace(drafting=drafting))
-        Writer(bench).write([Finding(lines)])
+        Writer(bench).write([lines])
         assert len(model.asked) == calls
 
 
@@ -93,7 +94,7 @@ def test_a_line_that_cannot_be_quoted_is_tried_alone():
     shown = source.replace(" we ", " the authors ")
     model = FakeModel(write=lambda asked: theirs if asked.notes == [shown] else SUED)
     writer = Writer(bench_for(model))
-    [sentences] = writer.write([Finding(lines_of(source, SUED))])
+    [sentences] = writer.write([lines_of(source, SUED)])
     assert [sentence.text for sentence in sentences] == [theirs, SUED]
     assert (len(model.asked), writer.tally.repaired) == (2, 1)
 
@@ -103,7 +104,7 @@ def test_a_line_that_cannot_be_quoted_is_tried_alone():
 )
 def test_the_drafting_setting_says_how_much_is_written_at_once(drafting, notes):
     model = FakeModel()
-    Writer(bench_for(model, drafting=drafting)).write([Finding(lines_of(OPENED, SUED))])
+    Writer(bench_for(model, drafting=drafting)).write([lines_of(OPENED, SUED)])
     assert [asked.notes for asked in model.asked] == notes
 
 
@@ -122,7 +123,7 @@ def test_only_whole_sentences_are_taken_and_each_once(reply):
 
 def test_an_empty_reply_is_reported_and_the_source_is_quoted():
     bench = bench_for(FakeModel(write=""))
-    [sentences] = Writer(bench).write([Finding(lines_of(OPENED, SUED))])
+    [sentences] = Writer(bench).write([lines_of(OPENED, SUED)])
     assert [(s.kind, s.text) for s in sentences] == [("quote", OPENED), ("quote", SUED)]
     assert "no whole sentence" in bench.journal.warnings[0]
 
@@ -132,7 +133,7 @@ def test_no_prompt_overflows_the_context():
     model = FakeModel(write="")
     model.context_tokens = 1024
     bench = bench_for(model)
-    [sentences] = Writer(bench).write([Finding(lines_of(text))])
+    [sentences] = Writer(bench).write([lines_of(text)])
     assert len(sentences) == 8
     assert all(estimate_tokens(asked.prompt) < 1024 for asked in model.asked)
     assert "context_tokens" in bench.journal.warnings[0]

@@ -1,0 +1,63 @@
+"""Answers a question of fact by the encoders alone, where there is no model or no valid reply."""
+
+from dataclasses import replace
+
+from deep_researcher.evidence import Passage
+from deep_researcher.inquiry.clauses import inner_clause
+from deep_researcher.inquiry.grading import merits
+from deep_researcher.inquiry.judge import best_span
+from deep_researcher.inquiry.names import roots, share
+from deep_researcher.inquiry.questions import asks_for_a_span, telling_roots
+from deep_researcher.reading.extractive import adds
+from deep_researcher.reading.facts import Fact
+from deep_researcher.reading.grounding import names_it
+from deep_researcher.text.words import one_line
+from deep_researcher.workbench import Workbench
+
+_SEARCHED_FOR_A_SPAN = 3
+_CLEARLY_RELEVANT = 3.0
+_DOUBTFUL = -6.0
+
+
+def answer_by_encoders(
+    question: str, page: list[Fact], ranked: list[Fact], bench: Workbench
+) -> tuple[list[Fact], str]:
+    """The lines that answer it, and the words in them that do, if those can be told."""
+    passages = list(dict.fromkeys(line.passage for line in ranked))
+    merit = dict(zip(passages, merits(question, passages, bench), strict=True))
+    passages = [p for p in sorted(passages, key=lambda p: -merit[p]) if names_it(question, p)]
+    for passage in passages[:_SEARCHED_FOR_A_SPAN]:
+        own = [line for line in (*ranked, *page) if line.passage == passage]
+        if found := _answer_in(question, own, merit[passage], bench):
+            return found
+    return [], ""
+
+
+def _answer_in(
+    question: str, lines: list[Fact], merit: float, bench: Workbench
+) -> tuple[list[Fact], str] | None:
+    passage = lines[0].passage
+    if passage.kind == "row":
+        passage = replace(passage, text=lines[0].shown)
+    if not (bench.answer_finder and asks_for_a_span(question)) or passage.kind == "row":
+        is_clear = merit >= _CLEARLY_RELEVANT and adds(question, passage, bench)
+        return (lines[:1], "") if is_clear else None
+    span, margin = best_span(question, passage, bench) or ("", 0.0)
+    # The less relevant the passage, the surer the answer finder has to be.
+    if merit < _DOUBTFUL or margin <= max(0.0, 2 - merit) or share(span, question) == 1:
+        return None
+    if _is_a_step(span, question, passage, bench):
+        return None
+    holder = max(lines, key=lambda line: share(span, line.text))
+    return [holder], one_line(span)
+
+
+def _is_a_step(span: str, question: str, passage: Passage, bench: Workbench) -> bool:
+    """Asked "Who rules the land where Oslo lies?", an answer finder settles for "Norway"."""
+    clause = inner_clause(question, passage)
+    if not (
+        clause and clause.nested and telling_roots(clause.rest) - set(roots(passage.in_context))
+    ):
+        return False
+    step, _ = best_span(clause.asks, passage, bench) or ("", 0.0)
+    return share(span, step) == 1 or share(step, span) == 1
