@@ -36,9 +36,14 @@ def submit(connection: Connection, jobs: Sequence[Job]) -> None:
     """Leaves out those whose run has a live job."""
     with connection.transaction():
         connection.execute("SELECT pg_advisory_xact_lock(hashtext('deep_researcher.submit'))")
-        rows = connection.execute(f"SELECT lock FROM procrastinate_jobs WHERE {_LIVE}")
-        live = {row["lock"] for row in rows}
-        _defer(connection, [job for job in jobs if job.lock not in live])
+        queued = live(connection)
+        _defer(connection, [job for job in jobs if job.lock not in queued])
+
+
+def live(connection: Connection) -> set[str]:
+    """The runs that have a job waiting or in hand."""
+    rows = connection.execute(f"SELECT lock FROM procrastinate_jobs WHERE {_LIVE}")
+    return {row["lock"] for row in rows}
 
 
 def ended(connection: Connection, runs: Sequence[str]) -> dict[str, str | None]:

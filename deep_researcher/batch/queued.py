@@ -19,11 +19,13 @@ _POLL_SECONDS = 0.5
 def run_queued(
     address: str, researcher: Researcher, results: Results, notify: Notify, *, wait: bool
 ) -> None:
-    finished = {info.run for info in researcher.runs() if info.status in FINISHED}
-    waiting = {item.run: item for item in results.items if item.run not in finished}
     with connect(address) as connection:
         schema.prepare(connection)
-        jobs.submit(connection, [_job(item) for item in waiting.values()])
+        # A run ends before its job does, so in this order one that ends meanwhile is in either set.
+        queued = jobs.live(connection)
+        finished = {info.run for info in researcher.runs() if info.status in FINISHED}
+        waiting = {item.run: item for item in results.items if item.run not in finished}
+        jobs.submit(connection, [_job(item) for run, item in waiting.items() if run not in queued])
         for item in results.items:
             if item.run in finished:
                 results.fetch(item, researcher, earlier=True)

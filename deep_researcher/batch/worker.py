@@ -79,7 +79,7 @@ class Worker:
             conninfo=conninfo(self._address), configure=_configure, min_size=1, max_size=2
         )
         app = App(connector=connector)
-        app.job_manager = _Manager(connector, self._give_up)
+        app.job_manager = _Manager(connector, self._stop, self._give_up)
         retry = RetryStrategy(retry_exceptions=[HandBack])
 
         @app.task(name=jobs.TASK, pass_context=True, retry=retry)
@@ -146,10 +146,18 @@ class _Manager(JobManager):
     """Procrastinate's worker loses the error when it cannot record how a job ended."""
 
     def __init__(
-        self, connector: PsycopgConnector, give_up: Callable[[BaseException], None]
+        self,
+        connector: PsycopgConnector,
+        stop: asyncio.Event,
+        give_up: Callable[[BaseException], None],
     ) -> None:
         super().__init__(connector)
+        self._stop = stop
         self._give_up = give_up
+
+    async def fetch_job(self, *args: Any, **options: Any) -> Job | None:
+        # Procrastinate hears of a stop a little later, and each job handed back loses a try.
+        return None if self._stop.is_set() else await super().fetch_job(*args, **options)
 
     async def finish_job(self, *args: Any, **options: Any) -> None:
         await self._record(super().finish_job(*args, **options))

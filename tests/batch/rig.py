@@ -15,6 +15,7 @@ import psycopg
 
 import deep_researcher
 from deep_researcher import Settings
+from deep_researcher.batch import jobs
 from deep_researcher.cli import main
 from tests.runs.rig import Quick, library, word_encoders
 
@@ -109,7 +110,7 @@ class Crew:
             worker.kill()
             worker.join()
 
-    def start(self, *flags, server=None, patience=30, **variables):
+    def start(self, *flags, server=None, patience=30, tries=jobs.MOST_TRIES, **variables):
         folder = self._folder / f"worker-{len(self.workers)}"
         shutil.copytree(self._prepared / "home", folder)
         model = ["openai:fake", "--base-url", server.url] if server else ["none"]
@@ -118,7 +119,7 @@ class Crew:
         # Forked from one process that has imported everything, which saves seconds for each.
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload([__name__, "deep_researcher.batch.worker", *_LATE_IMPORTS])
-        worker = context.Process(target=_work, args=(folder, arguments, variables))
+        worker = context.Process(target=_work, args=(folder, arguments, variables, tries))
         worker.log = folder / "log"
         worker.log.touch()
         with _importable():
@@ -145,13 +146,14 @@ def _importable():
         os.environ.update(before)
 
 
-def _work(folder, arguments, variables):
+def _work(folder, arguments, variables, tries):
     assert Path(deep_researcher.__file__).is_relative_to(ROOT)
     os.chdir(folder)
     tempfile.tempdir = str(folder)
     os.dup2(os.open("log", os.O_WRONLY | os.O_APPEND), 2)
     os.environ.update({f"DEEP_RESEARCHER_{n.upper()}": str(v) for n, v in variables.items()})
     deep_researcher.Researcher = Fast
+    jobs.MOST_TRIES = tries
     main([str(argument) for argument in arguments])
 
 

@@ -14,12 +14,11 @@ from procrastinate.jobs import Job
 from deep_researcher.batch import jobs
 from deep_researcher.runs.postgres import schema
 from deep_researcher.runs.postgres.connection import connect
-from tests.batch.rig import PASSWORD, exit_code, said, sql, wait_until
+from tests.batch.rig import PASSWORD, Fast, exit_code, said, sql, wait_until
 from tests.fake_model import asked, honest
 from tests.runs.rig import NODES, TOPIC
 from tests.servers import ModelServer, Status
 
-RESCUED_TWICE = "SELECT FROM procrastinate_jobs WHERE priority > 1 AND status IN ('todo', 'doing')"
 TABLES = ("runs", "passages", "events", "checkpoints", "checkpoint_blobs", "checkpoint_writes")
 
 
@@ -70,13 +69,12 @@ def test_a_hundred_jobs_outlive_their_workers(batch, crew, queue, cli):
         held = crew.start(server=model, patience=3)
         wait_until(model.reached.is_set)
         held.kill()
-    workers = [crew.start(patience=3) for _ in range(3)]
+    # Chance may pick the same row's worker three times, which would otherwise end that row.
+    workers = [crew.start(patience=3, tries=100) for _ in range(3)]
     for done in (15, 35, 55, 75):
         wait_until(lambda done=done: statuses(queue).count("succeeded") >= done)
         workers.pop(0).kill()
-        workers.append(crew.start(patience=3))
-        # So that no row can lose three workers, which would end it.
-        wait_until(lambda: not sql(queue, RESCUED_TWICE))
+        workers.append(crew.start(patience=3, tries=100))
 
     done = batch(topics)
     rows = done.json["rows"]
@@ -93,18 +91,38 @@ def test_a_hundred_jobs_outlive_their_workers(batch, crew, queue, cli):
     )
     assert Counter(run for (run,) in ends) == once
     # A worker that dies just after the last node leaves that node's writes and no checkpoint.
-    assert not Counter(run for (run,) in reports) - once and len(reports) >= 96
-    assert "aborted" in statuses(queue)
+    assert not Counter(run for (run,) in reports) - once
+    assert 100 - len(reports) < statuses(queue).count("aborted")
     steps = cli("inspect", rows[0]["run"], "--queue", queue, "--json").json
     assert [step["node"] for step in steps] == NODES
     assert steps[0]["usage"]["calls"] and not steps[2]["usage"]["calls"], "its first steps are kept"
+
+
+def test_a_row_that_ends_while_its_batch_starts_again_gets_no_second_job(
+    batch, crew, queue, monkeypatch
+):
+    batch([TOPIC], "--no-wait")
+    listed = Fast.runs
+
+    def outdated(researcher):
+        runs = listed(researcher)
+        model.go.set()
+        wait_until(lambda: statuses(queue) == ["succeeded"])
+        return runs
+
+    with Holding() as model:
+        crew.start(server=model)
+        wait_until(model.reached.is_set)
+        monkeypatch.setattr(Fast, "runs", outdated)
+        [row] = batch([TOPIC]).json["rows"]
+    assert (row["status"], statuses(queue)) == ("complete", ["succeeded"])
 
 
 @pytest.mark.parametrize("wakes", ["after the takeover", "during it"])
 def test_a_frozen_worker_that_wakes_changes_nothing(batch, crew, queue, wakes):
     batch([TOPIC], "--no-wait")
     with Holding() as first, Holding() as second:
-        frozen = crew.start(server=first, patience=3)
+        frozen = crew.start(server=first)
         wait_until(first.reached.is_set)
         os.kill(frozen.pid, signal.SIGSTOP)
         first.go.set()
