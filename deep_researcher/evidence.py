@@ -34,6 +34,57 @@ class Block:
 
 
 @dataclass(frozen=True)
+class Imprint:
+    """What a document says of itself beside its title, as it spells it."""
+
+    authors: list[str] = field(default_factory=list)
+    dates: list[str] = field(default_factory=list)
+    """What may be its date, the likeliest first."""
+    doi: str = ""
+    venue: str = ""
+    saved: str = ""
+    """When the file was made, by its properties."""
+    untitled: bool = False
+    """Its title is only its file's name."""
+
+
+@dataclass(frozen=True)
+class Author:
+    family: str
+    """Or the whole name of an organisation."""
+    given: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.given} {self.family}".strip()
+
+
+@dataclass(frozen=True)
+class Work:
+    """A document as a reference list gives it. What is not known is empty."""
+
+    source: str
+    title: str = ""
+    authors: list[Author] = field(default_factory=list)
+    date: str = ""
+    """2007, 2007-10 or 2007-10-14, so that dates sort as text."""
+    doi: str = ""
+    venue: str = ""
+    """The journal, proceedings or book that it is in."""
+    kind: str = "misc"
+    """As BibTeX names it. `key` and `details`, such as pages, are from the user's bibliography."""
+    key: str = ""
+    details: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def byline(self) -> str:
+        """As prose names it: "Berg et al. (2007)". Empty with no author."""
+        names = [author.family for author in self.authors]
+        is_many = len(names) > 2 or "others" in names[1:]
+        who = f"{names[0]} et al." if is_many else " and ".join(names)
+        return f"{who} ({self.date[:4]})" if who and self.date else who
+
+
+@dataclass(frozen=True)
 class Document:
     source: str
     """An absolute path or a URL."""
@@ -41,6 +92,7 @@ class Document:
     blocks: list[Block]
     skipped: list[Skipped] = field(default_factory=list)
     """Parts that could not be read, such as one corrupt page."""
+    imprint: Imprint = field(default_factory=Imprint)
 
 
 @dataclass(frozen=True)
@@ -57,6 +109,7 @@ class Passage:
     kind: BlockKind = "prose"
     fetched: str = ""
     """For a web page, the ISO date on which it was fetched."""
+    imprint: Imprint = field(default_factory=Imprint, compare=False, repr=False)
 
     @property
     def id(self) -> str:

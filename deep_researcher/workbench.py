@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from deep_researcher.journal import Journal
 from deep_researcher.prompting.assistant import Assistant
 from deep_researcher.prompting.templates import Templates
 from deep_researcher.protocols import AnswerFinder, Archive, Embedder, Entailer, Reranker, Source
-from deep_researcher.settings import Settings
+from deep_researcher.settings import Settings, expanded
+from deep_researcher.works.identify import Works
 
 
 @dataclass(frozen=True)
@@ -25,3 +27,9 @@ class Workbench:
     templates: Templates
     archive: Archive
     journal: Journal
+
+    @cached_property
+    def works(self) -> Works:
+        """`works.of(passage)` gives the title, authors and date of its document."""
+        local = [expanded(doc).resolve() for doc in self.settings.docs if "://" not in doc]
+        return Works(local, self.journal.warn)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
-from deep_researcher.evidence import Passage, Skipped
+from deep_researcher.evidence import Imprint, Passage, Skipped
 from deep_researcher.index import keywords, vectors
 from deep_researcher.index.changes import File
 from deep_researcher.index.database import SHIFT, id_range
@@ -27,6 +27,7 @@ class Entry(NamedTuple):
     title: str
     passages: int
     skipped: str
+    imprint: str
 
 
 _ENTRY = f"SELECT {', '.join(Entry._fields)} FROM files"
@@ -64,15 +65,15 @@ def paths(db: Connection, roots: Iterable[str]) -> list[str]:
 
 def passage(db: Connection, passage_id: int) -> Passage:
     query = (
-        "SELECT path, title, locator, heading, kind, text FROM passages "
+        "SELECT path, title, imprint, locator, heading, kind, text FROM passages "
         f"JOIN files ON files.id = passages.id >> {SHIFT} WHERE passages.id = ?"
     )
-    path, title, *row = db.execute(query, [passage_id]).fetchone()
-    return _passage(path, title, passage_id % (1 << SHIFT), tuple(row))
+    path, title, imprint, *row = db.execute(query, [passage_id]).fetchone()
+    return _passage(path, title, passage_id % (1 << SHIFT), tuple(row), _imprint(imprint))
 
 
 def passages(db: Connection, entry: Entry) -> list[Passage]:
-    return _passages(entry.path, entry.title, _rows(db, entry))
+    return _passages(entry.path, entry.title, _rows(db, entry), entry.imprint)
 
 
 def skips(entry: Entry) -> list[Skipped]:
@@ -80,7 +81,7 @@ def skips(entry: Entry) -> list[Skipped]:
 
 
 def parsed(db: Connection, entry: Entry) -> Parsed:
-    return Parsed(entry.outcome, entry.title, _rows(db, entry), skips(entry))
+    return Parsed(entry.outcome, entry.title, _rows(db, entry), skips(entry), entry.imprint)
 
 
 def put(db: Connection, file: File, digest: str, recipe: str, content: Parsed) -> None:
@@ -95,8 +96,8 @@ def put(db: Connection, file: File, digest: str, recipe: str, content: Parsed) -
     skipped = json.dumps([(s.source, s.reason) for s in content.skipped]) if content.skipped else ""
     values = (file.path, file.fence, file.stamp, digest, recipe, content.outcome, content.title)
     added = db.execute(
-        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*values, len(content.rows), skipped),
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*values, len(content.rows), skipped, content.imprint),
     )
     first, _ = id_range(added.lastrowid or 0)
     rows = [(n, *row) for n, row in enumerate(content.rows, first)]
@@ -139,10 +140,15 @@ def _words(first: int, title: str, rows: list[Row]) -> list[tuple[int, str, str]
     return [(n, contexts[head], fold(text)) for n, (_, head, _, text) in enumerate(rows, first)]
 
 
-def _passages(path: str, title: str, rows: list[Row]) -> list[Passage]:
-    return [_passage(path, title, position, row) for position, row in enumerate(rows)]
+def _passages(path: str, title: str, rows: list[Row], imprint: str = "{}") -> list[Passage]:
+    shared = _imprint(imprint)
+    return [_passage(path, title, position, row, shared) for position, row in enumerate(rows)]
 
 
-def _passage(path: str, title: str, position: int, row: Row) -> Passage:
+def _imprint(stored: str) -> Imprint:
+    return Imprint(**json.loads(stored))
+
+
+def _passage(path: str, title: str, position: int, row: Row, imprint: Imprint) -> Passage:
     locator, heading, kind, text = row
-    return Passage(path, locator, text, title, heading, position, kind)
+    return Passage(path, locator, text, title, heading, position, kind, imprint=imprint)

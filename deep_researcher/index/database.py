@@ -10,7 +10,7 @@ from pathlib import Path
 from deep_researcher.errors import StoreError
 from deep_researcher.index import keywords
 
-FORMAT = 1
+FORMAT = 2
 SHIFT = 24
 """A passage's id is its file's id shifted by this, plus its position, so scope needs no join."""
 
@@ -34,7 +34,11 @@ _SCHEMA = (
         UNIQUE(passage, model)
     )""",
     "CREATE INDEX vectors_by_content ON vectors(content)",
-    f"PRAGMA user_version = {FORMAT}",
+    "PRAGMA user_version = 1",
+)
+_TO_FORMAT_2 = (
+    "ALTER TABLE files ADD COLUMN imprint TEXT NOT NULL DEFAULT '{}'",
+    "PRAGMA user_version = 2",
 )
 
 
@@ -115,10 +119,12 @@ class Database:
         if _format(db) == 0:
             db.execute("PRAGMA page_size = 16384")
             _use_write_ahead_log(db)
-            db.execute("BEGIN IMMEDIATE")
-            for statement in _SCHEMA if _format(db) == 0 else ():
-                db.execute(statement)
-            db.execute("COMMIT")
+        for old, statements in enumerate((_SCHEMA, _TO_FORMAT_2)):
+            if _format(db) == old:
+                db.execute("BEGIN IMMEDIATE")
+                for statement in statements if _format(db) == old else ():
+                    db.execute(statement)
+                db.execute("COMMIT")
         if (found := _format(db)) != FORMAT:
             raise StoreError(
                 f"the index in {self._path.parent} has format {found}, and this version reads "

@@ -1,6 +1,7 @@
 """What a worker process does: turn each path that it is sent into passages."""
 
 import faulthandler
+import json
 import os
 import pickle
 import signal
@@ -32,6 +33,8 @@ class Parsed(NamedTuple):
     title: str
     rows: list[Row]
     skipped: list[Skipped]
+    imprint: str = "{}"
+    """As JSON."""
 
 
 def failure(path: str, reason: str, outcome: Outcome = "skipped") -> Parsed:
@@ -52,7 +55,8 @@ def parse(path: str, read: Reader) -> Parsed:
         return failure(path, "holds no text to search; check that it is the right file")
     rows = [(storable(p.locator), storable(p.heading), p.kind, storable(p.text)) for p in passages]
     outcome: Outcome = "read" if rows else "skipped"
-    return Parsed(outcome, storable(document.title), rows, document.skipped)
+    imprint = json.dumps({name: value for name, value in vars(document.imprint).items() if value})
+    return Parsed(outcome, storable(document.title), rows, document.skipped, imprint)
 
 
 def serve() -> None:

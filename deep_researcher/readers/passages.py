@@ -30,6 +30,7 @@ def split_passages(document: Document) -> list[Passage]:
             group[0].heading,
             position,
             group[0].kind,
+            imprint=document.imprint,
         )
         for position, group in enumerate(_groups(document.blocks))
     ]

@@ -18,11 +18,13 @@ from deep_researcher.readers.file import File, real_title, refuse_own
 from deep_researcher.readers.pdf_blocks import blocks_of
 from deep_researcher.readers.pdf_layout import in_reading_order, without_margins
 from deep_researcher.readers.pdf_lines import Line, lines_of
+from deep_researcher.works.first_page import from_first_page
 
 # PDFium must never be entered by two threads at once, even for different documents.
 _PDFIUM = threading.Lock()
 _DAMAGED = "the page is damaged; download or export the file again"
 _UNMAPPED = re.compile("[\ue000-\uf8ff\ufffd\x80-\x9f]")
+_PROPERTIES = ("Title", "Author", "Creator", "Producer", "CreationDate")
 _STAMP_CHARACTERS = 80
 """A scan may carry this much real text, such as a page number or a scanner's stamp."""
 
@@ -37,8 +39,9 @@ def read(file: File) -> Document:
                 f"it has {count:,} pages, more than the limit of {file.limits.max_pages:,}; "
                 "raise max_pages or split it"
             )
-        refuse_own(*(_metadata(pdf, key) for key in ("Author", "Creator", "Producer")))
-        title = real_title(_metadata(pdf, "Title"))
+        properties = {key: _metadata(pdf, key) for key in _PROPERTIES}
+        refuse_own(*(properties[key] for key in ("Author", "Creator", "Producer")))
+        properties["Title"] = real_title(properties["Title"])
         for index in range(count):
             pages[index + 1], problem = _page(pdf, index)
             if problem:
@@ -47,12 +50,14 @@ def read(file: File) -> Document:
                 fields += [
                     Block(text, f"p. {index + 1}", kind="row") for text in _fields(pdf, index)
                 ]
+    first = [cell for line in pages.get(1, ()) for cell in line.cells or [line]]
     shown_title, blocks = blocks_of(without_margins(pages))
+    title, imprint = from_first_page(first, shown_title, properties)
     blocks += fields
     if failed and not blocks:
         raise ReadError(max(failed, key=lambda reason: len(failed[reason])))
     skipped = [Skipped(file.source, f"{_ranges(n)}: {reason}") for reason, n in failed.items()]
-    return Document(file.source, title or shown_title, blocks, skipped)
+    return Document(file.source, title, blocks, skipped, imprint)
 
 
 def _open(file: File) -> pdfium.PdfDocument:

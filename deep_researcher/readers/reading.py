@@ -14,8 +14,9 @@ from deep_researcher.errors import ReadError
 from deep_researcher.evidence import Document
 from deep_researcher.readers.file import MB, File, Limits
 from deep_researcher.readers.formats import HTML, MARKDOWN, RST, Format, format_of
+from deep_researcher.readers.properties import with_imprint
 
-VERSION = 3
+VERSION = 4
 """Raised whenever the same file would give other passages, so that indexes read it again."""
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
@@ -64,7 +65,7 @@ def _read(file: File, form: Format) -> Document:
     module, function = form.reader.split(":")
     reader = getattr(importlib.import_module(f"{__package__}.{module}"), function)
     try:
-        document: Document = reader(file)
+        document = with_imprint(reader(file), file, form)
     except ReadError:
         raise
     except MemoryError:

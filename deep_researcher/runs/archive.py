@@ -9,7 +9,7 @@ from dataclasses import asdict, fields
 from typing import Any, Literal
 
 from deep_researcher.errors import StoreError
-from deep_researcher.evidence import Passage
+from deep_researcher.evidence import Imprint, Passage
 from deep_researcher.runs import codec
 
 Table = Literal["passages", "events"]
@@ -48,6 +48,7 @@ class PackedArchive(ABC):
                 raise StoreError(f"the run has lost its passage {passage_id}; start it again")
             with unpacking():
                 known = {f.name: stored[f.name] for f in fields(Passage) if f.name in stored}
+                known["imprint"] = Imprint(**known.get("imprint", {}))
                 self._passages[passage_id] = Passage(**known)
         return self._passages[passage_id]
 
