@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 BlockKind = Literal["prose", "code", "row"]
+Role = Literal["", "speech", "quoted", "apparatus"]
+"""A transcript's turns; what a mail quotes of an older one; a bibliography or contents list."""
 Basis = Literal["source", "computed", "inferred"]
 
 REPORT_MARK = "<!-- deep-researcher report, format 1 -->"
@@ -29,8 +31,13 @@ class Block:
     place: str = ""
     """A page, slide or sheet and row, as a person would look for it: "p. 3"."""
     heading: str = ""
+    """The path of headings above it, with ": " between the levels."""
     lines: tuple[int, int] | None = None
     kind: BlockKind = "prose"
+    caption: str = ""
+    role: Role = ""
+    depth: int = 0
+    """For a list's item, more than that of the item that it stands under."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +117,14 @@ class Passage:
     fetched: str = ""
     """For a web page, the ISO date on which it was fetched."""
     imprint: Imprint = field(default_factory=Imprint, compare=False, repr=False)
+    caption: str = ""
+    """A table's caption, units and group of rows, a list's introduction, or who is speaking."""
+    role: Role = ""
+
+    @property
+    def ranks_low(self) -> bool:
+        """It can be found, but its author's own words come first."""
+        return self.role in ("quoted", "apparatus")
 
     @property
     def id(self) -> str:
@@ -118,8 +133,8 @@ class Passage:
 
     @property
     def context(self) -> str:
-        """The title and heading, which often name a subject that the text takes for granted."""
-        return ": ".join(dict.fromkeys(part for part in (self.title, self.heading) if part))
+        """Title, headings and caption, which often name what the text takes for granted."""
+        return ": ".join(dict.fromkeys(filter(None, (self.title, self.heading, self.caption))))
 
     @property
     def in_context(self) -> str:

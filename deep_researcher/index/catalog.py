@@ -10,7 +10,7 @@ from deep_researcher.evidence import Imprint, Passage, Skipped
 from deep_researcher.index import keywords, vectors
 from deep_researcher.index.changes import File
 from deep_researcher.index.database import SHIFT, id_range
-from deep_researcher.index.parsing import Outcome, Parsed, Row
+from deep_researcher.index.parsing import Outcome, Parsed, Row, passage_of
 
 _UNDER = "(path = :root OR path > :low AND path < :high) AND fence <= :length"
 
@@ -69,7 +69,7 @@ def passage(db: Connection, passage_id: int) -> Passage:
         f"JOIN files ON files.id = passages.id >> {SHIFT} WHERE passages.id = ?"
     )
     path, title, imprint, *row = db.execute(query, [passage_id]).fetchone()
-    return _passage(path, title, passage_id % (1 << SHIFT), tuple(row), _imprint(imprint))
+    return passage_of(path, title, passage_id % (1 << SHIFT), tuple(row), _imprint(imprint))
 
 
 def passages(db: Connection, entry: Entry) -> list[Passage]:
@@ -142,13 +142,8 @@ def _words(first: int, title: str, rows: list[Row]) -> list[tuple[int, str, str]
 
 def _passages(path: str, title: str, rows: list[Row], imprint: str = "{}") -> list[Passage]:
     shared = _imprint(imprint)
-    return [_passage(path, title, position, row, shared) for position, row in enumerate(rows)]
+    return [passage_of(path, title, position, row, shared) for position, row in enumerate(rows)]
 
 
 def _imprint(stored: str) -> Imprint:
     return Imprint(**json.loads(stored))
-
-
-def _passage(path: str, title: str, position: int, row: Row, imprint: Imprint) -> Passage:
-    locator, heading, kind, text = row
-    return Passage(path, locator, text, title, heading, position, kind, imprint=imprint)

@@ -10,17 +10,17 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 from queue import SimpleQueue
-from typing import IO, Literal, NamedTuple
+from typing import IO, Literal, NamedTuple, cast
 
 from deep_researcher.errors import ReadError
-from deep_researcher.evidence import BlockKind, Document, Skipped
+from deep_researcher.evidence import BlockKind, Document, Imprint, Passage, Role, Skipped
 from deep_researcher.index.keywords import storable
 from deep_researcher.readers import OwnReport
 from deep_researcher.readers.passages import split_passages
 from deep_researcher.text.words import one_line
 
-Row = tuple[str, str, BlockKind, str]
-"""Locator, heading, kind and text."""
+Row = tuple[str, str, str, str]
+"""Locator, heading, kind and text. A caption follows the heading, and a role the kind."""
 Outcome = Literal["read", "skipped", "ours", "interrupted"]
 Reader = Callable[[Path], Document]
 """It is sent to other processes, so it has to be picklable."""
@@ -35,6 +35,21 @@ class Parsed(NamedTuple):
     skipped: list[Skipped]
     imprint: str = "{}"
     """As JSON."""
+
+
+def row_of(passage: Passage) -> Row:
+    heading = f"{passage.heading}\n{passage.caption}" if passage.caption else passage.heading
+    kind = f"{passage.kind} {passage.role}".rstrip()
+    return storable(passage.locator), storable(heading), kind, storable(passage.text)
+
+
+def passage_of(source: str, title: str, position: int, row: Row, imprint: Imprint) -> Passage:
+    locator, above, what, text = row
+    (heading, _, caption), (kind, _, role) = above.partition("\n"), what.partition(" ")
+    kind, role = cast("BlockKind", kind), cast("Role", role)
+    return Passage(
+        source, locator, text, title, heading, position, kind, "", imprint, caption, role
+    )
 
 
 def failure(path: str, reason: str, outcome: Outcome = "skipped") -> Parsed:
@@ -53,7 +68,7 @@ def parse(path: str, read: Reader) -> Parsed:
         return failure(path, f"its parser failed ({error!r:.200}); save it again in another format")
     if not passages and not document.skipped:
         return failure(path, "holds no text to search; check that it is the right file")
-    rows = [(storable(p.locator), storable(p.heading), p.kind, storable(p.text)) for p in passages]
+    rows = list(map(row_of, passages))
     outcome: Outcome = "read" if rows else "skipped"
     imprint = json.dumps({name: value for name, value in vars(document.imprint).items() if value})
     return Parsed(outcome, storable(document.title), rows, document.skipped, imprint)

@@ -1,8 +1,9 @@
 """One ranking from two: BM25 over words and cosine similarity over embeddings."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from itertools import islice
 
 from deep_researcher.evidence import Hit, Passage
 from deep_researcher.index import keywords
@@ -10,6 +11,8 @@ from deep_researcher.protocols import Embedder
 from deep_researcher.text.words import one_line
 
 _KEYWORD_WEIGHT = 0.3
+_LOW_WEIGHT = 0.7
+_LOW_CANDIDATES = 4
 
 
 def rank(query: str, passages: Sequence[Passage], embedder: Embedder, k: int) -> list[Hit]:
@@ -18,12 +21,30 @@ def rank(query: str, passages: Sequence[Passage], embedder: Embedder, k: int) ->
     if k < 1 or not passages or not query.strip():
         return []
     by_words = _keyword_scores(query, passages)
-    chosen = sorted(range(len(passages)), key=lambda n: -by_words.get(n, 0.0))[: candidates(k)]
+    ordered = sorted(enumerate(passages), key=lambda pair: -by_words.get(pair[0], 0.0))
+    chosen = list(best_of(ordered, candidates(k)))
     texts = [query, *(passages[n].in_context for n in chosen)]
     vectors = embedder.embed([keywords.storable(text) for text in texts])
     by_meaning = dict(zip(chosen, (vectors[1:] @ vectors[0]).tolist(), strict=True))
-    hits = [Hit(passages[n], score) for n, score in fuse(by_words, by_meaning).items()]
-    return sorted(hits, key=lambda hit: -hit.score)[:k]
+    return hits_of((passages[n], score) for n, score in fuse(by_words, by_meaning).items())[:k]
+
+
+def best_of(ordered: Iterable[tuple[int, Passage]], count: int) -> dict[int, Passage]:
+    """The first `count`, with only a few that rank low, or a bibliography would take them all."""
+
+    def admitted() -> Iterator[tuple[int, Passage]]:
+        seen = 0
+        for key, passage in ordered:
+            seen += passage.ranks_low
+            if not passage.ranks_low or seen <= _LOW_CANDIDATES:
+                yield key, passage
+
+    return dict(islice(admitted(), count))
+
+
+def hits_of(scored: Iterable[tuple[Passage, float]]) -> list[Hit]:
+    hits = [Hit(p, score * (_LOW_WEIGHT if p.ranks_low else 1)) for p, score in scored]
+    return sorted(hits, key=lambda hit: -hit.score)
 
 
 def candidates(k: int) -> int:
@@ -47,7 +68,7 @@ def fuse(by_words: Mapping[int, float], by_meaning: Mapping[int, float]) -> dict
 def distinct(passages: Iterable[Passage]) -> list[Passage]:
     """The first of each set of passages that say the same thing."""
     first: dict[str, Passage] = {}
-    for passage in passages:
+    for passage in sorted(passages, key=lambda passage: passage.ranks_low):
         first.setdefault(one_line(passage.text), passage)
     return list(first.values())
 

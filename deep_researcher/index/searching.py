@@ -9,7 +9,7 @@ from deep_researcher.errors import StoreError
 from deep_researcher.evidence import Hit, Passage
 from deep_researcher.index import catalog, keywords, vectors
 from deep_researcher.index.database import SHIFT, Database
-from deep_researcher.index.ranking import candidates, fuse
+from deep_researcher.index.ranking import best_of, candidates, fuse, hits_of
 from deep_researcher.protocols import Embedder, Notify, Progress
 from deep_researcher.text.words import one_line
 
@@ -31,7 +31,7 @@ def search(
         wanted = embedder.embed([keywords.storable(query)])[0]
         by_words = _keyword_scores(db, query, files, max(_KEYWORD_DEPTH, 4 * k))
         by_meaning = vectors.compare(db, embedder.name, files, wanted)
-        chosen = dict(islice(_distinct(db, by_words, files), candidates(k)))
+        chosen = best_of(_distinct(db, by_words, files), candidates(k))
         for n in islice(_others(files, chosen, by_meaning), _allowance(files, len(chosen), k)):
             chosen[n] = catalog.passage(db, n)
         missing = {n: passage for n, passage in chosen.items() if n not in by_meaning}
@@ -40,7 +40,8 @@ def search(
         fresh = _embed(db, embedder, missing, len(vectors.pack(wanted)))
         by_meaning.update(zip(fresh, vectors.similarities(fresh.values(), wanted), strict=True))
         scores = fuse(by_words, by_meaning)
-        hits = [Hit(passage, scores[n]) for n, passage in islice(_distinct(db, scores, files), k)]
+        best = best_of(_distinct(db, scores, files), k + k // 2 + 1)
+        hits = hits_of((passage, scores[n]) for n, passage in best.items())[:k]
     try:
         if fresh:
             with database.writing() as db:
@@ -68,7 +69,7 @@ def _distinct(
     seen = set()
     for n in sorted(scores, key=lambda n: (-scores[n], place[n >> SHIFT], n)):
         passage = catalog.passage(db, n)
-        if (text := one_line(passage.text)) not in seen:
+        if (text := (one_line(passage.text), passage.ranks_low)) not in seen:
             seen.add(text)
             yield n, passage
 

@@ -20,6 +20,7 @@ _COSINE_WEIGHT = 15
 _TYPICAL_COSINE = 0.45
 _BELOW_THE_BEST = 8.5
 _UNRELATED = -12.0
+_RANKED_LOW = 6.0
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ def merits(question: str, passages: Sequence[Passage], bench: Workbench) -> list
     """Logits. A reranker alone is swayed by shared words, so closeness in meaning is added."""
     logits, cosines = relevance(question, passages, bench), similarity([question], passages, bench)
     return [
-        logit + _COSINE_WEIGHT * (cosine - _TYPICAL_COSINE)
-        for logit, cosine in zip(logits, cosines, strict=True)
+        logit + _COSINE_WEIGHT * (cosine - _TYPICAL_COSINE) - _RANKED_LOW * passage.ranks_low
+        for logit, cosine, passage in zip(logits, cosines, passages, strict=True)
     ]
 
 
@@ -84,7 +85,7 @@ def grade_lead(lead: Lead, passages: Sequence[Passage], bench: Workbench) -> lis
 
 def is_slight(passage: Passage) -> bool:
     """Code and one-line entries match a query well, but give a writer little."""
-    return passage.kind == "code" or word_count(passage.text) < _SLIGHT
+    return passage.kind == "code" or passage.ranks_low or word_count(passage.text) < _SLIGHT
 
 
 def _link(name: str, passage: Passage) -> float:

@@ -31,7 +31,7 @@ def screened(found: Iterable[Passage], held: Iterable[Passage], bench: Workbench
 
 
 def _drop_orders(passage: Passage, bench: Workbench) -> bool:
-    for text in filter(None, (passage.heading, passage.title, passage.text)):
+    for text in filter(None, (passage.heading, passage.caption, passage.title, passage.text)):
         if finding := gives_orders(text):
             # Reports list what was skipped, so the orders stay out, and a locator may be a heading.
             place = f" ({passage.locator})" if passage.locator and text is passage.text else ""

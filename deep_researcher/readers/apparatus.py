@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from deep_researcher.evidence import Block
@@ -27,6 +28,8 @@ _ENTRY = re.compile(
     r"(?:[A-Z][\w'’-]+, (?:[A-Z]\.[ -]?)+(?:[,:(&]|and |et al)|(?<=[\].] )(?:[A-Z]\. ?)+[A-Z]\w+,)"
 )
 _YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d[a-z]?\b")
+_GOES_ON = re.compile(r"(?<=and )[a-z]+ [a-z]|(?<=et al)\.? [a-z]|(?<=,) (?!and |et )[a-z]+ [a-z]")
+_PAGE = re.compile(r"[\s.,](?:\d{1,4}|[ivx]+)$")
 _LEADER = re.compile(r"(?:\. ?){4}\s*(?:\d+|[ivx]+)$", re.M)
 
 
@@ -35,36 +38,55 @@ def is_apparatus_heading(heading: str) -> bool:
     return len(heading) < 40 and bool(_HEADING.fullmatch(heading))
 
 
-def without_apparatus(blocks: list[Block]) -> Iterator[Block]:
-    heading, listed = "", False
+def with_apparatus_marked(blocks: list[Block]) -> Iterator[Block]:
+    """Marked and not dropped, as a list under "Contents" may well be a ship's cargo."""
+    heading, section, listed = "", "", False
     for block in blocks:
         if block.heading != heading:
-            heading, listed = block.heading, is_apparatus_heading(block.heading)
-        if not block.text or (block.kind == "prose" and _is_entry(block.text)):
+            heading, section = block.heading, block.heading.rpartition(": ")[2]
+            listed = is_apparatus_heading(section)
+            names = _section_names(blocks) if listed and _CONTENTS.search(section) else None
+        if not block.text:
             continue
-        if listed and block.kind != "code":
-            if _is_listed(block):
-                continue
+        marked = block.kind == "prose" and _is_entry(block.text)
+        if listed and block.kind != "code" and not marked:
+            marked = _is_cited(block) if names is None else _is_a_pointer(block.text, names)
             # Where the next heading was not recognised, the body's prose shows that it has begun.
-            listed = block.kind == "row" or len(block.text) < 150
-        yield block
+            listed = marked or block.kind == "row" or len(block.text) < 150
+        yield replace(block, role="apparatus") if marked else block
 
 
-def _is_listed(block: Block) -> bool:
-    """Under "References" or "Index", a manual may well explain references or an index."""
+def _section_names(blocks: list[Block]) -> set[str]:
+    return {name.lower() for path in {b.heading for b in blocks} for name in path.split(": ")}
+
+
+def _is_a_pointer(text: str, sections: set[str]) -> bool:
+    """A line of a contents list or an index has a page number, or is the name of a section."""
+    has_page = _PAGE.search(text[-12:]) and ": " not in text
+    return bool(has_page) or text.lstrip("-*+• ").lower() in sections
+
+
+def _is_cited(block: Block) -> bool:
+    """Under "References", a manual may well explain references."""
     text = block.text
     if block.kind == "row":
         return ": " not in text and text[-1].isdigit()
+    return not _is_a_sentence(text) or text.startswith("[") or is_a_citation(text)
+
+
+def is_a_citation(text: str) -> bool:
+    return bool(_SIGNS.search(text))
+
+
+def _is_a_sentence(text: str) -> bool:
     words = text.split()
     finished = is_finished(text[-40:]) or text.endswith(":")
-    if _CONTENTS.search(block.heading):
-        return not finished or len(words) < 6
-    wordy = len(words) >= 6 and sum(word.islower() for word in words) > 0.6 * len(words)
-    return not (finished and wordy) or text.startswith("[") or bool(_SIGNS.search(text))
+    return finished and len(words) > 3 and sum(map(str.islower, words)) > 0.55 * len(words)
 
 
 def _is_entry(text: str) -> bool:
     """A reference or a line of a contents list, whatever heading it stands under."""
     if text[-1] in "0123456789ivx" and _LEADER.search(text[-40:]):
         return True
-    return len(text) < 600 and "." in text[:40] and bool(_ENTRY.match(text) and _YEAR.search(text))
+    entry = len(text) < 600 and "." in text[:40] and _ENTRY.match(text)
+    return bool(entry and _YEAR.search(text) and not _GOES_ON.match(text, entry.end()))

@@ -7,7 +7,7 @@ from deep_researcher.evidence import Block, BlockKind, Document
 from deep_researcher.readers.apparatus import is_apparatus_heading
 from deep_researcher.readers.archive import Archive, Element, attribute, tag
 from deep_researcher.readers.file import File
-from deep_researcher.readers.tables import table_texts
+from deep_researcher.readers.tables import table_blocks
 from deep_researcher.text.words import one_line
 
 _SPACING = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -93,8 +93,7 @@ class _Reader:
         if len(rows) < 2 or max(map(len, rows)) < 2:  # a frame or a layout
             self.read(table)
             return
-        for text in table_texts(rows):
-            self._add(text, "row")
+        self.blocks += table_blocks(rows, "" if self._heading else "table", self._heading)
 
     def _add(self, text: str, kind: BlockKind) -> None:
         self._count += kind != "row"

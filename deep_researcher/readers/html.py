@@ -6,11 +6,12 @@ from dataclasses import replace
 from lxml import etree
 
 from deep_researcher.errors import ReadError
-from deep_researcher.evidence import Block, BlockKind, Document
+from deep_researcher.evidence import Block, BlockKind, Document, Role
 from deep_researcher.readers.decoding import decode
 from deep_researcher.readers.file import File, refuse_own
+from deep_researcher.readers.headings import Headings, under
 from deep_researcher.readers.html_clutter import Element, article_of
-from deep_researcher.readers.tables import table_texts
+from deep_researcher.readers.tables import table_blocks
 from deep_researcher.text.sentences import is_finished
 from deep_researcher.text.words import one_line
 
@@ -42,7 +43,7 @@ def markup_of(data: bytes, charset: str = "") -> str:
     return decode(data, charset, declared[1].decode() if declared else "")
 
 
-def parse(markup: str, *, whole: bool = False) -> tuple[str, list[Block]]:
+def parse(markup: str, *, whole: bool = False, in_mail: bool = False) -> tuple[str, list[Block]]:
     """The title and blocks. `whole` is for books and mail, which have no site around them."""
     markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
     markup = re.sub(r"(?i)</(?:body|html)\s*>", "", markup)  # browsers read on past these
@@ -56,7 +57,7 @@ def parse(markup: str, *, whole: bool = False) -> tuple[str, list[Block]]:
     refuse_own(metas.get("generator"))
     title = one_line(metas.get("og:title") or root.findtext(".//title") or "")
     first = next((_text(h1) for h1 in root.iter("h1")), "").rstrip("¶# ")
-    walker = _Walker()
+    walker = _Walker(in_mail)
     walker.walk(article_of(root, whole=whole))
     # <title> usually adds the site's name to the article's.
     if first and (not title or (title.startswith(first) and len(first) > len(title) / 4)):
@@ -65,9 +66,12 @@ def parse(markup: str, *, whole: bool = False) -> tuple[str, list[Block]]:
 
 
 class _Walker:
-    def __init__(self) -> None:
+    def __init__(self, in_mail: bool) -> None:
         self.blocks: list[Block] = []
         self._heading = ""
+        self._headings = Headings()
+        self._depth = self._quoted = 0
+        self._in_mail = in_mail
         self._parts: list[str] = []
         self._linked = 0
         self._scopes: list[tuple[Element, str]] = []
@@ -78,6 +82,9 @@ class _Walker:
         for event, element in events:
             if element.tag in _BLOCKS:
                 self._flush()
+                step = 1 if event == "start" else -1
+                self._depth += step * (element.tag == "li")
+                self._quoted += step * (self._in_mail and element.tag == "blockquote")
             if event == "start":
                 if self._take_whole(element):
                     events.skip_subtree()
@@ -101,7 +108,11 @@ class _Walker:
         elif tag in _HEADINGS:
             name = _text(element).strip("¶#\u200b ")
             if name and not _ASIDES.fullmatch(name.lower()):  # "Note" names no subject
-                self._heading = name
+                if self._scopes:  # what a box or a definition opens ends with it
+                    self._heading = under(self._scopes[-1][1], name)
+                else:
+                    self._headings.enter(int(tag[1]), name)
+                    self._heading = self._headings.path
             return element.find(".//p") is None  # else its end tag is missing
         elif tag == "pre":
             for line_break in element.iter("br"):
@@ -131,7 +142,7 @@ class _Walker:
         elif previous is not None and previous.tag == "dt":
             self._heading = f"{self._heading}, {text}"[:300]
         else:
-            self._heading = _under(self._scopes[-1][1], text)
+            self._heading = under(self._scopes[-1][1], text)
 
     def _table(self, table: Element) -> bool:
         rows = [[c for c in row if c.tag in ("td", "th")] for row in table.iter("tr")]
@@ -148,9 +159,10 @@ class _Walker:
         if not headed and sum(len(_text(a)) for a in table.iter("a")) > 0.8 * len(_text(table)):
             return True
         caption = table.find("caption")
-        heading = self._heading if caption is None else _under(self._heading, _text(caption))
-        texts = table_texts(grid, _header_rows(rows) if headed else None)
-        self.blocks.extend(Block(text, heading=heading, kind="row") for text in texts)
+        title = "" if caption is None else _text(caption)
+        header = _header_rows(rows) if headed else None
+        for row in table_blocks(grid, "", self._heading, title, header):
+            self.blocks.append(replace(row, role="quoted") if self._quoted else row)
         return True
 
     def _entries(self, cells: list[Element]) -> bool:
@@ -161,7 +173,7 @@ class _Walker:
             self.walk(cell)
             entry = self.blocks[start:]
             if len(entry) > 1 and len(entry[0].text) < 200 and not is_finished(entry[0].text):
-                heading = _under(section, entry[0].text)
+                heading = under(section, entry[0].text)
                 self.blocks[start:] = [replace(block, heading=heading) for block in entry[1:]]
         self._heading = section
         return True
@@ -182,11 +194,9 @@ class _Walker:
 
     def _add(self, text: str, kind: BlockKind = "prose") -> None:
         if any(map(str.isalnum, text)):
-            self.blocks.append(Block(text.replace("\xad", ""), "", self._heading, None, kind))
-
-
-def _under(heading: str, name: str) -> str:
-    return f"{heading}: {name}" if heading and name else heading or name
+            text = text.replace("\xad", "")
+            role: Role = "quoted" if self._quoted else ""
+            self.blocks.append(Block(text, "", self._heading, None, kind, "", role, self._depth))
 
 
 def _mark_exponent(sup: Element) -> None:

@@ -12,13 +12,12 @@ from deep_researcher.evidence import Block, Document, Skipped
 from deep_researcher.readers import html
 from deep_researcher.readers.decoding import decode
 from deep_researcher.readers.file import File
-from deep_researcher.readers.plain import add_prose, paragraphs
+from deep_researcher.readers.mail_quotes import html_body, plain_body
 from deep_researcher.readers.tables import row_text
 from deep_researcher.text.words import one_line
 
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _NEXT_MESSAGE = re.compile(rb"(?:\A|(?<=\n))From \S+ .*\d\d:\d\d.*\n")
-_QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.M)
 _MSG_PROPERTIES = {"From": "0C1A", "To": "0E04", "Cc": "0E03", "Subject": "0037"}
 
 
@@ -58,7 +57,7 @@ def read_msg(file: File) -> Document:
         headers["From"] = headers["From"] or field("0C1F")
         sent = re.search(r"^Date: *(.+)", field("007D"), re.M)
         headers["Date"] = sent[1] if sent else ""
-        body = _plain(field("1000")) or html.parse(field("1013"), whole=True)[1]
+        body = plain_body(field("1000"), headers) or html_body(field("1013"), headers)
         folders = sorted({path[0] for path in container.listdir() if "__attach" in path[0]})
         attached = [field("3707", f"{folder}/") or "a message" for folder in folders]
     return _document(file.source, headers, body, attached)
@@ -82,9 +81,9 @@ def _message(data: bytes, source: str) -> Document:
             content, charset = part.get_payload(decode=True), part.get_content_charset("")
             content = content if isinstance(content, bytes) else b""
             if subtype == "plain":
-                body = _plain(decode(content, charset))
+                body = plain_body(decode(content, charset), headers)
             else:
-                body = html.parse(html.markup_of(content, charset), whole=True)[1]
+                body = html_body(html.markup_of(content, charset), headers)
     attached = [
         part.get_filename() or "a message"
         for part in message.walk()
@@ -98,13 +97,6 @@ def _header(message: EmailMessage, name: str) -> str:
         return one_line(str(message.get(name, "")))
     except (ValueError, IndexError, AttributeError):  # an address that the parser cannot take
         return one_line(next(v for k, v in message.raw_items() if k.lower() == name.lower()))
-
-
-def _plain(text: str) -> list[Block]:
-    blocks: list[Block] = []
-    for part, first, last in paragraphs(_QUOTE_MARKS.sub("", text)):
-        add_prose(blocks, part, first, last, "")
-    return blocks
 
 
 def _document(

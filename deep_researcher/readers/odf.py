@@ -7,7 +7,7 @@ from deep_researcher.errors import ReadError
 from deep_researcher.evidence import Block, Document
 from deep_researcher.readers.archive import Archive, Element, attribute, tag
 from deep_researcher.readers.file import LOCKED, File
-from deep_researcher.readers.tables import sheet_blocks, table_texts
+from deep_researcher.readers.tables import sheet_blocks, table_blocks
 from deep_researcher.text.words import one_line
 
 _UNSEEN = frozenset(
@@ -39,8 +39,8 @@ def _blocks(body: Element) -> Iterator[Block]:
     heading, count = "", 0
     for element in _units(body):
         if tag(element) == "table":
-            texts = table_texts([cells for _, cells in _rows(element)])
-            yield from (Block(t, "" if heading else "table", heading, kind="row") for t in texts)
+            rows = [cells for _, cells in _rows(element)]
+            yield from table_blocks(rows, "" if heading else "table", heading)
         elif text := one_line(_text(element)):
             if tag(element) == "h" or attribute(element, "style-name") == "Title":
                 heading = text

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from deep_researcher.evidence import Block, Document, Passage
-from deep_researcher.readers.apparatus import without_apparatus
+from deep_researcher.readers.apparatus import with_apparatus_marked
+from deep_researcher.readers.captions import with_captions
 from deep_researcher.text.sentences import sentence_spans
 from deep_researcher.text.words import word_count
 
@@ -21,19 +22,33 @@ _TOKEN = re.compile(r"\S{1,200}")
 
 def split_passages(document: Document) -> list[Passage]:
     source, title = document.source, document.title
+    blocks = with_captions(list(with_apparatus_marked(document.blocks)))
     return [
         Passage(
             source,
-            _locator(group[0], group[-1]),
+            _locator(group[0], group[-1], title),
             "\n\n".join([block.text for block in group]),
             title,
-            group[0].heading,
+            _below(title, group[0].heading),
             position,
             group[0].kind,
             imprint=document.imprint,
+            caption=_caption(group),
+            role=group[0].role,
         )
-        for position, group in enumerate(_groups(document.blocks))
+        for position, group in enumerate(_groups(blocks))
     ]
+
+
+def _below(title: str, heading: str) -> str:
+    return heading.removeprefix(f"{title}: ")
+
+
+def _caption(group: list[Block]) -> str:
+    """A list's introduction needs none where it stands without the list."""
+    first = group[0]
+    introduces = first.caption and first.text.rstrip(":：*_").endswith(first.caption[-12:])
+    return "" if introduces and len(group) == 1 and not first.depth else first.caption
 
 
 def _groups(blocks: list[Block]) -> Iterator[list[Block]]:
@@ -47,6 +62,8 @@ def _groups(blocks: list[Block]) -> Iterator[list[Block]]:
             or characters + len(block.text) > MAX_CHARACTERS
             or block.heading != group[0].heading
             or block.kind != group[0].kind
+            or block.caption != group[0].caption
+            or block.role != group[0].role
             or (block.place != group[0].place and not _both_paragraphs(block, group[0]))
         ):
             yield group
@@ -62,8 +79,8 @@ def _groups(blocks: list[Block]) -> Iterator[list[Block]]:
 
 
 def _evidence(blocks: list[Block]) -> Iterator[tuple[Block, int]]:
-    """The blocks that could support a claim, none too long, each with its length in words."""
-    for block in without_apparatus(blocks):
+    """The blocks that hold any words, none too long, each with its length in words."""
+    for block in blocks:
         text = block.text
         if not (size := _size(text)):
             continue
@@ -113,7 +130,7 @@ def _both_paragraphs(one: Block, other: Block) -> bool:
     return one.place.startswith(_PARAGRAPH) and other.place.startswith(_PARAGRAPH)
 
 
-def _locator(first: Block, last: Block) -> str:
+def _locator(first: Block, last: Block, title: str) -> str:
     if first.place != last.place:
         return f"paragraphs {first.place.split()[-1]}-{last.place.split()[-1]}"
     if first.place:
@@ -121,4 +138,4 @@ def _locator(first: Block, last: Block) -> str:
     if first.lines and last.lines:
         start, end = first.lines[0], last.lines[1]
         return f"line {start}" if start == end else f"lines {start}-{end}"
-    return first.heading
+    return _below(title, first.heading)

@@ -3,14 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from deep_researcher.evidence import Block, BlockKind
 from deep_researcher.readers.apparatus import is_apparatus_heading
+from deep_researcher.readers.captions import TABLE_CAPTION, UNITS
+from deep_researcher.readers.headings import Headings, under
 from deep_researcher.readers.pdf_layout import BULLET
 from deep_researcher.readers.pdf_lines import Line
-from deep_researcher.readers.tables import is_header, row_text
+from deep_researcher.readers.pdf_tables import Row, with_tables
 from deep_researcher.text.sentences import is_finished, sentence_spans
 from deep_researcher.text.words import word_count
 
@@ -19,7 +21,7 @@ _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 _CAPTION = re.compile(
     r"(?:Fig(?:ure|\.)?|Table|Example|Abbildung|Tabelle) ?(?:[A-Z][.-]?)?\d", re.I
 )
-_YEAR = re.compile(r"(?:FY ?)?(?:19|20)\d\d")
+_NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.))((?:\.\d{1,2})*)\.? ")
 _MARKER = re.compile(r"^[•◦▪■●○‣\ue000-\uf8ff]\s*")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){4}\s*[\divx]+$")
 _LOOK_BACK = 8
@@ -33,6 +35,9 @@ class _Paragraph:
     last: Line
     kind: BlockKind = "prose"
     is_heading: bool = False
+    caption: str = ""
+    depth: int = 0
+    is_title: bool = False
 
 
 def blocks_of(pages: dict[int, list[Line]]) -> tuple[str, list[Block]]:
@@ -44,22 +49,56 @@ def blocks_of(pages: dict[int, list[Line]]) -> tuple[str, list[Block]]:
         for paragraph in _paragraphs(page, f"p. {number}", style):
             if not _continue(paragraphs, paragraph, style):
                 paragraphs.append(paragraph)
-    blocks, heading = [], ""
-    for paragraph, following in zip(paragraphs, [*paragraphs[1:], None], strict=False):
-        # Large type with nothing under it is a statement, as on a slide.
-        heads = following and not (
-            following.is_heading and following.last.size >= paragraph.last.size
-        )
-        if paragraph.is_heading and (heads or is_apparatus_heading(paragraph.text)):
-            heading = paragraph.text
-        elif any(map(str.isalnum, paragraph.text)):
-            own = "" if paragraph.is_heading else heading
-            blocks.append(Block(paragraph.text, paragraph.place, own, kind=paragraph.kind))
     opening = [p for p in paragraphs[:6] if p.is_heading and p.place == "p. 1"]
     opening = [p for p in opening if not is_apparatus_heading(p.text)]
     title = max(opening, key=lambda p: p.last.size, default=None)
     is_title = title and title.last.size > 1.25 * style.size and not title.text[0].isdigit()
-    return title.text if title and is_title else "", blocks
+    if title and is_title:
+        title.is_title = True
+    return title.text if title and is_title else "", list(_blocks(paragraphs, style))
+
+
+def _blocks(paragraphs: list[_Paragraph], style: "_Style") -> Iterator[Block]:
+    headings, title = Headings(), ""
+    for index, paragraph in enumerate(paragraphs):
+        text, following = paragraph.text, paragraphs[index + 1 : index + 2]
+        level = _level(paragraph, style) if paragraph.is_heading else 0
+        # Large type with nothing under it is a statement, as on a slide.
+        heads = level and any(not p.is_heading or _level(p, style) > level for p in following)
+        if heads or (level and is_apparatus_heading(text)):
+            headings.enter(level, "" if paragraph.is_title else text)
+        elif paragraph.kind == "row":
+            if not index or paragraphs[index - 1].kind != "row":
+                title = _table_title(
+                    paragraphs[max(0, index - 5) : index], paragraph, headings.path
+                )
+            caption = under(title, paragraph.caption)
+            yield Block(text, paragraph.place, headings.path, kind="row", caption=caption)
+        elif any(map(str.isalnum, text)):
+            if level:
+                headings.enter(level, "")
+            path, kind = headings.path, paragraph.kind
+            yield Block(text, paragraph.place, path, kind=kind, depth=paragraph.depth)
+
+
+def _level(heading: _Paragraph, style: "_Style") -> float:
+    """By the size of its type, and within one size by the parts of its number."""
+    size, number = heading.last.size, _NUMBERED.match(heading.text)
+    stands_out = size > 1.1 * style.size or heading.text.isupper()
+    depth = number[1].count(".") if number else 0 if stands_out else 9
+    return 10_000 - 10 * round(size) + (0 if is_apparatus_heading(heading.text) else depth)
+
+
+def _table_title(above: list[_Paragraph], row: _Paragraph, heading: str) -> str:
+    """Those lines of a stacked title that became no heading, and stand above the one that did."""
+    lines: list[str] = []
+    for paragraph in reversed(above):
+        text = paragraph.text
+        if paragraph.place != row.place or paragraph.kind != "prose" or is_finished(text):
+            break
+        if paragraph.is_heading and (lines or text.rstrip(": ") in heading):
+            lines.insert(0, text)
+    return " ".join(line for line in lines if line.rstrip(": ") not in heading)
 
 
 class _Style:
@@ -104,81 +143,18 @@ class _Style:
 
 def _paragraphs(lines: list[Line], place: str, style: _Style) -> Iterator[_Paragraph]:
     group: list[Line] = []
-    names: list[Line] = []
-    for index, line in enumerate(lines):
-        near, below = lines[max(0, index - 1) : index + 2], lines[index + 1 : index + 3]
-        # A label may part a row from those that it lines up with.
-        labelled = len(below) > 1 and _is_group_label(below[0], [line, *below], line.cells)
-        others = [*near, replace(line, cells=names), *(below if labelled else [])]
-        tabular = line.cells and not line.mono and any(_aligned(line, other) for other in others)
-        if group and (tabular or _breaks(group, line, near[-1], style)):
+    items = list(with_tables(lines))
+    for item, following in zip(items, [*items[1:], None], strict=False):
+        after = following.line if isinstance(following, Row) else following
+        if group and (isinstance(item, Row) or _breaks(group, item, after or item, style)):
             yield _paragraph(group, place, style)
             group = []
-        if not tabular:
-            group.append(line)
-            names = names if _is_group_label(line, near, names) else []
-        elif not (names and near[0].cells) and _is_column_header(line, below[labelled:]):
-            names = line.cells
+        if isinstance(item, Row):
+            yield _Paragraph(item.text, place, item.line, "row", caption=item.caption)
         else:
-            yield _Paragraph(_row(names, line.cells), place, line, "row")
-            names = names or [line]  # only a table's first row can be its header
+            group.append(item)
     if group:
         yield _paragraph(group, place, style)
-
-
-def _aligned(line: Line, other: Line) -> bool:
-    """Two rows of a table, rather than justified lines with wide spaces."""
-    return other is not line and any(
-        min(
-            abs(a.left - b.left),
-            abs(a.right - b.right),
-            abs(a.left + a.right - b.left - b.right) / 2,
-        )
-        < line.size / 4
-        for a in line.cells[1:]
-        for b in other.cells[1:]
-        if len(line.cells) > 2 or a.left - line.cells[0].right > 1.5 * line.size
-    )
-
-
-def _is_column_header(line: Line, below: list[Line]) -> bool:
-    texts = [cell.text for cell in line.cells]
-    if not below or len(below[0].cells) < 2 or any(":" in text for text in texts):
-        return False
-    if len({cell.bold for cell in line.cells}) > 1:  # labels beside their values
-        return False
-    stands_out = line.bold and not below[0].cells[-1].bold
-    amounts = any(cell.text[:2].strip("$€£-").isdigit() for cell in below[0].cells)
-    wordy = not any(text[0].isdigit() for text in texts)
-    dated = _has_year_columns(line) and not _has_year_columns(below[0])
-    return is_header(texts) and (stands_out or (amounts and (dated or (wordy and len(texts) > 2))))
-
-
-def _has_year_columns(line: Line) -> bool:
-    """Two or more years in order, with at most a corner cell before them."""
-    years = [int(cell.text[-4:]) for cell in line.cells if _YEAR.fullmatch(cell.text)]
-    steps = [later - year for year, later in pairwise(years)]
-    in_order = all(0 < step <= 10 for step in steps) or all(0 < -step <= 10 for step in steps)
-    return in_order and len(years) >= max(2, len(line.cells) - 1)
-
-
-def _is_group_label(line: Line, near: list[Line], names: list[Line]) -> bool:
-    """A line such as "Expenses" in a table's first column, after which the table goes on."""
-    if len(names) < 2 or len(near) < 3 or _CAPTION.match(line.text):
-        return False
-    above, _, under = near
-    close = all(0 < b.y - a.y < 2.5 * line.size for a, b in pairwise(near))
-    return close and _aligned(above, under) and line.right < under.cells[1].left
-
-
-def _row(names: list[Line], cells: list[Line]) -> str:
-    """A cell takes a name only if it stands under that one alone."""
-    labels = []
-    for cell in cells:
-        above = [n.text for n in names if n.left < cell.right and cell.left < n.right]
-        labels.append(above[0] if len(above) == 1 and len(names) > 1 else "")
-    texts = [cell.text for cell in cells]
-    return row_text(labels, texts) if any(labels) else " ".join(texts)
 
 
 def _breaks(group: list[Line], line: Line, following: Line, style: _Style) -> bool:
@@ -200,6 +176,8 @@ def _breaks(group: list[Line], line: Line, following: Line, style: _Style) -> bo
         return True
     if lower and not ended:
         return False
+    if TABLE_CAPTION.match(line.text) and (ended or len(group) == 1):
+        return True
     if last.bold != line.bold or is_apparatus_heading(last.text):
         return True
     if ended and 0.7 * line.size < line.left - last.left and len(group) > 1:
@@ -225,9 +203,11 @@ def _paragraph(lines: list[Line], place: str, style: _Style) -> _Paragraph:
     bold = not style.bold and last.size > 0.95 * style.size and all(line.bold for line in lines)
     short = len(lines) < 4 and word_count(text) < 20 and not text.endswith((".", ",", ";"))
     named = re.search(r"[^\W\d_]{2}", text) and not text[0].islower() and not _CAPTION.match(text)
-    data = len(last.cells) > 2 or re.search(r"[$€£]\d", text)
+    data = len(last.cells) > 2 or re.search(r"[$€£]\d", text) or UNITS.search(text)
     heading = (bold or last.size > 1.15 * style.size) and short and bool(named) and not data
-    return _Paragraph(text, place, last, is_heading=heading or is_apparatus_heading(text))
+    is_item = _MARKER.match(lines[0].text) or BULLET.fullmatch(text.partition(" ")[0])
+    depth = 1 + int(max(lines[0].left, 0) / last.size) if is_item else 0
+    return _Paragraph(text, place, last, "prose", heading or is_apparatus_heading(text), "", depth)
 
 
 def _continue(paragraphs: list[_Paragraph], new: _Paragraph, style: _Style) -> bool:

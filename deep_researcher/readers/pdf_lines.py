@@ -110,7 +110,9 @@ def _close_words(
     groups = [[words[0]]]
     gap = _CELL_GAP * glyphs.size(words[len(words) // 2][0])
     for word in words[1:]:
-        if glyphs.box(word[0], turn)[0] - glyphs.box(groups[-1][-1][1] - 1, turn)[2] > gap:
+        after, before = glyphs.box(word[0], turn), glyphs.box(groups[-1][-1][1] - 1, turn)
+        # PDFium runs two rows of a header together if the second starts under the first.
+        if after[0] - before[2] > gap or abs(after[3] - before[3]) > 0.9 * gap:
             groups.append([])
         groups[-1].append(word)
     return groups

@@ -44,10 +44,7 @@ def paragraphs(text: str, line: int = 1) -> Iterator[tuple[str, int, int]]:
 
 def add_prose(blocks: list[Block], text: str, first: int, last: int, heading: str) -> None:
     """Add a paragraph, or each item of a list."""
-    if first == last or not _ITEM.search(text):
-        blocks.append(Block(text.strip(), "", heading, (first, last)))
-        return
-    items = _ITEM.split(text)
+    items = [text] if first == last else _ITEM.split(text)
     # A wrapped line may start with a dash or a number without being an item.
     if len(items) == 2 and not (_STARTS_ITEM.match(text) or items[0].endswith((":", "."))):
         items = [text]
@@ -60,7 +57,8 @@ def add_pieces(
     """Add stretches of text that follow each other, each from the start of a line."""
     for piece in pieces:
         last = line + piece.count("\n")
-        blocks.append(Block(piece.strip(), "", heading, (line, last), kind))
+        depth = 1 + len(piece) - len(piece.lstrip()) if _STARTS_ITEM.match(piece) else 0
+        blocks.append(Block(piece.strip(), "", heading, (line, last), kind, "", "", depth))
         line = last + 1
 
 

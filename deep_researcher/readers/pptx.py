@@ -2,13 +2,14 @@
 
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 
 from lxml import etree
 
-from deep_researcher.evidence import Block, BlockKind, Document, Skipped
-from deep_researcher.readers.archive import Archive, Element, tag
+from deep_researcher.evidence import Block, Document, Skipped
+from deep_researcher.readers.archive import Archive, Element, attribute, tag
 from deep_researcher.readers.file import File
-from deep_researcher.readers.tables import row_text, table_texts
+from deep_researcher.readers.tables import row_text, table_blocks
 from deep_researcher.text.words import one_line
 
 _RUNNING = ("sldNum", "ftr", "hdr", "dt")
@@ -39,21 +40,20 @@ def _slide(archive: Archive, part: str, place: str) -> tuple[str, list[Block]]:
     root = archive.xml(part)
     etree.strip_elements(root, "{*}Fallback")
     heading = ""
-    texts: list[tuple[str, BlockKind]] = []
+    found: list[Block] = []
     for shape in root.iter("{*}sp", "{*}tbl"):
         if tag(shape) == "tbl":
-            texts += [(text, "row") for text in table_texts(_cells(shape))]
+            found += table_blocks(_cells(shape))
         elif _placeholder(shape) in _TITLES and not heading:
             heading = " ".join(_paragraphs(shape))
         elif _placeholder(shape) not in _RUNNING:
-            texts += [(text, "prose") for text in _paragraphs(shape)]
+            found += [Block(text, depth=level) for text, level in _levelled(shape)]
     for diagram in archive.parts(part, "diagramData"):
-        texts += [(text, "prose") for text in _paragraphs(archive.xml(diagram))]
+        found += map(Block, _paragraphs(archive.xml(diagram)))
     for chart in archive.parts(part, "chart"):
-        texts += [(text, "row") for text in _chart(archive.xml(chart))]
-    if heading and not texts:
-        texts = [(heading, "prose")]
-    blocks = [Block(text, place, heading, kind=kind) for text, kind in texts]
+        found += [Block(text, kind="row") for text in _chart(archive.xml(chart))]
+    found = found or [Block(heading)] * bool(heading)
+    blocks = [replace(block, place=place, heading=heading) for block in found]
     for notes in archive.parts(part, "notesSlide"):
         bodies = [s for s in archive.xml(notes).iter("{*}sp") if _placeholder(s) == "body"]
         blocks += [Block(t, f"{place}, notes", heading) for s in bodies for t in _paragraphs(s)]
@@ -66,11 +66,19 @@ def _placeholder(shape: Element) -> str:
 
 
 def _paragraphs(shape: Element) -> list[str]:
-    texts = (
-        one_line("".join(part.text or " " for part in paragraph.iter("{*}t", "{*}br")))
-        for paragraph in shape.iter("{*}p")
-    )
-    return [text for text in texts if text]
+    return [text for text, _ in _levelled(shape)]
+
+
+def _levelled(shape: Element) -> Iterator[tuple[str, int]]:
+    """Each paragraph without its struck-out runs, and how far it is indented."""
+    for paragraph in shape.iter("{*}p"):
+        parts = paragraph.iter("{*}t", "{*}br")
+        if text := one_line("".join(part.text or " " for part in parts if not _is_struck(part))):
+            yield text, int(attribute(paragraph.find("{*}pPr"), "lvl") or 0)
+
+
+def _is_struck(text: Element) -> bool:
+    return attribute(text.find("../{*}rPr"), "strike") not in ("", "noStrike")
 
 
 def _cells(table: Element) -> list[list[str]]:

@@ -7,7 +7,7 @@ from striprtf.striprtf import rtf_to_text
 
 from deep_researcher.evidence import Block, Document
 from deep_researcher.readers.file import File
-from deep_researcher.readers.tables import table_texts
+from deep_researcher.readers.tables import table_blocks
 from deep_researcher.text.words import one_line
 
 
@@ -22,7 +22,7 @@ def read(file: File) -> Document:
     for is_table, run in groupby(lines, key=lambda line: line.endswith("|")):
         if is_table:
             rows = [[cell.strip() for cell in line[:-1].split("|")] for line in run]
-            blocks += [Block(row, "table", kind="row") for row in table_texts(rows)]
+            blocks += table_blocks(rows, "table")
         else:
             blocks += [Block(line, f"paragraph {(count := count + 1)}") for line in run]
     return Document(file.source, "", blocks)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, zip_longest
+from itertools import groupby, pairwise, zip_longest
 
 from deep_researcher.evidence import Block
+from deep_researcher.readers.captions import UNITS
+from deep_researcher.readers.headings import under
 from deep_researcher.text.words import one_line
 
 Row = Sequence[str]
@@ -34,27 +36,68 @@ def column_names(rows: Sequence[Row]) -> list[str]:
     return [" ".join(dict.fromkeys(filter(None, column))).rstrip(":") for column in columns]
 
 
-def table_texts(rows: Sequence[Row], header_rows: int | None = None) -> list[str]:
+def table_blocks(
+    rows: Sequence[Row],
+    place: str = "",
+    heading: str = "",
+    caption: str = "",
+    header_rows: int | None = None,
+) -> Iterator[Block]:
     """A table inside a document. Unless its markup says otherwise, the first row is the header."""
     rows = [row for row in rows if any(row)]
+    # A title or a line of units may be a row of the table.
+    while len(rows) > 2 and header_rows != 0 and _is_a_title(rows[0], rows[1:]):
+        caption = f"{caption} {next(filter(None, rows[0]))}".strip()
+        rows, header_rows = rows[1:], (header_rows or 1) - 1 or None
     if header_rows is None:
-        if len(rows) > 2 and len(set(rows[0]) - {""}) == 1 < len(set(rows[1]) - {""}):
-            return [next(filter(None, rows[0])), *table_texts(rows[1:])]
         header_rows = int(len(rows) > 1 and is_header(rows[0]) and not rows[0][0].endswith(":"))
-        if header_rows and len(rows) > 2 and any(a and a == b for a, b in pairwise(rows[0])):
-            header_rows += is_header(rows[1]) and not _amounts(rows[1])  # under merged cells
+        while 0 < header_rows < min(4, len(rows) - 1) and _spans(*rows[header_rows - 1 :][:2]):
+            header_rows += 1
     if header_rows >= len(rows):
         header_rows = 0
-    names = column_names(rows[:header_rows])
-    return [_body_row(names, row) for row in rows[header_rows:]]
+    names, group = column_names(rows[:header_rows]), ""
+    if names and UNITS.search(names[0]):
+        caption, names[0] = f"{caption} {names[0]}".strip(), ""
+    for cells in rows[header_rows:]:
+        if len(cells) > 1 and set(cells[1:]) in ({""}, {cells[0]}) and len(cells[0]) < 80:
+            group = "" if _NUMBER.fullmatch(cells[0]) else cells[0].rstrip(":")
+        text = _body_row(names, cells)
+        yield Block(text, place, heading, kind="row", caption=under(caption, group))
+        group = "" if cells[0].startswith("Total") else group
+
+
+def _is_a_title(row: Row, below: Sequence[Row]) -> bool:
+    texts = set(row) - {""}
+    alone = len(texts) == 1 and bool(row[0] or UNITS.search(min(texts)))
+    return alone and any(len(set(other) - {""}) > 1 for other in below[:3])
+
+
+def _spans(upper: Row, lower: Row) -> bool:
+    """Whether `upper` has merged cells, and `lower` the names of the columns under them."""
+    merged = any(a and a == b for a, b in pairwise(upper))
+    amounts = [n for n in _amounts(lower) if not _PERIOD.fullmatch(lower[n])]
+    return merged and is_header(lower) and not amounts
 
 
 def _body_row(names: Row, cells: Row) -> str:
     if len(cells) > 1 and len(set(cells)) == 1 and not _NUMBER.fullmatch(cells[0]):
         return cells[0]  # one cell across the whole table
+    cells = _with_signs(cells)
     if not names and len(cells) == 2 and all(cells):
         return f"{cells[0].rstrip(':')}: {cells[1]}"
-    return row_text(names, cells)
+    pairs = (pair for pair, _ in groupby(zip_longest(names, cells, fillvalue="")))
+    return row_text(*zip(*pairs, strict=True)) if names else row_text((), cells)
+
+
+def _with_signs(cells: Row) -> list[str]:
+    """Accounts give a currency sign or a closing bracket a cell of its own."""
+    joined = list(cells)
+    for index, (cell, following) in enumerate(pairwise(cells)):
+        if cell in ("$", "€", "£", "¥") and _NUMBER.fullmatch(following):
+            joined[index : index + 2] = "", cell + following
+        elif following in (")", "%", ")%") and _NUMBER.fullmatch(cell):
+            joined[index : index + 2] = joined[index] + following, ""
+    return joined
 
 
 def sheet_blocks(numbered: Iterable[tuple[int, Row]], sheet: str = "") -> Iterator[Block]:

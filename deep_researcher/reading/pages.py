@@ -42,6 +42,7 @@ def lines_in(passages: Sequence[Passage]) -> list[Fact]:
     """The lines that say something, as prose needs."""
     facts = [fact for passage in passages for fact in facts_of(passage)]
     prose = (fact for fact in facts if fact.passage.kind != "code" and not fact.is_a_byline)
+    prose = (fact for fact in prose if fact.passage.role != "apparatus")
     prose = (fact for fact in prose if not _CROSS_REFERENCE.search(fact.text))
     return [fact for fact in prose if len(stems(fact.shown)) >= _SAYS_SOMETHING] or facts
 

@@ -19,7 +19,11 @@ def texts(content, name, **limits):
 
 
 def located(content, name, **limits):
-    return [(p.locator, p.text) for p in split_passages(read(content, name, **limits))]
+    return [(p.locator, p.text) for p in passages_of(content, name, **limits) if not p.ranks_low]
+
+
+def passages_of(content, name, **limits):
+    return split_passages(read(content, name, **limits))
 
 
 def saved(document):

@@ -186,5 +186,5 @@ def test_bibliographies_and_contents_are_not_evidence():
 
 def test_the_body_after_a_contents_list_is_kept_though_no_heading_marks_it():
     body = "Prices rose (1973), as Yergin et al. show, and the rise hurt a great many nations. " * 3
-    found = located(f"Contents\n\nCauses\nEffects\n\n{body}\n\nA short aside\n", "a.txt")
+    found = located(f"Contents\n\nCauses 3\nEffects 9\n\n{body}\n\nA short aside\n", "a.txt")
     assert [text for _, text in found] == [body.strip(), "A short aside"]

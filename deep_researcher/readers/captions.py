@@ -1,0 +1,128 @@
+"""What a table, list or clause takes for granted: its caption, its units, the line above it."""
+
+import re
+from dataclasses import replace
+from itertools import groupby
+
+from deep_researcher.evidence import Block
+from deep_researcher.readers.headings import under
+from deep_researcher.text.markup import plain
+from deep_researcher.text.sentences import is_finished, split_sentences
+from deep_researcher.text.words import word_count
+
+TABLE_CAPTION = re.compile(
+    r"[*_]*(?:Table|TABLE|Tab\.|Tabelle|Tableau|Tabla|Exhibit|表) ?(?:[A-Z][.-]?)?[\dIVX]+"
+    r"(?:[.-]\d+)*+(?! [a-z]|\w|,)|Table: "
+)
+UNITS = re.compile(
+    r"(?i)\b(?:in|of) (?:[\w$€£.]+ ){0,2}(?:thousands?|millions?|billions?)\b"
+    r"|^\W*(?:\w+ )?(?:thousands|millions|billions)\b|['’]000s?\b"
+)
+_POINTS_DOWN = re.compile(r"(?i)\b(?:below|following|as follows|this (?:table|list))\b")
+_CLAUSE = re.compile(r"(\d{1,2}(?:\.\d{1,2})+)\.?\s+(?:[A-Z“\"(])")
+_SUBCLAUSE = re.compile(r"\([a-z]{1,4}\)(?= )")
+_LABEL_WORDS = 16
+_LONGEST = 240
+
+
+def with_captions(blocks: list[Block]) -> list[Block]:
+    blocks = list(blocks)
+    _caption_clauses(blocks)
+    start, taken = 0, -1
+    for (kind, _), run in groupby([_kind(block) for block in blocks]):
+        end = start + sum(1 for _ in run)
+        if kind == "table":
+            taken = _caption_table(blocks, start, end, taken)
+        elif kind == "list":
+            _caption_list(blocks, start, end)
+        start = end
+    return blocks
+
+
+def _kind(block: Block) -> tuple[str, str]:
+    return "table" if block.kind == "row" else "list" if block.depth else "", block.heading
+
+
+def _caption_clauses(blocks: list[Block]) -> None:
+    """Otherwise a clause is known only by a number that others cite too."""
+    clause = ""
+    for index, block in enumerate(blocks):
+        if block.kind != "prose":
+            continue
+        if number := _CLAUSE.match(block.text):
+            clause = f"Clause {number[1]}"
+            blocks[index] = replace(block, caption=clause, depth=0)
+        elif clause and (letter := _SUBCLAUSE.match(block.text)):
+            blocks[index] = replace(block, caption=clause + letter[0], depth=block.depth or 1)
+        elif not block.depth:
+            clause = ""
+
+
+def _caption_table(blocks: list[Block], start: int, end: int, taken: int) -> int:
+    """`taken` is the block that captions the last table from below. Gives this table's."""
+    parts: list[str] = []
+    for index in range(start - 1, max(start - 4, taken), -1):
+        if not _is_beside(blocks[index], blocks[start]):
+            break
+        text = blocks[index].text
+        if TABLE_CAPTION.match(text):
+            parts.insert(0, _opening(text))
+            break
+        if line := _introduction(text) or (text if UNITS.search(text) and len(text) < 100 else ""):
+            parts.insert(0, line)
+        if line != text or is_finished(line):
+            break
+    below = end < len(blocks) and _is_beside(blocks[end], blocks[end - 1])
+    if below and TABLE_CAPTION.match(blocks[end].text) and not any(map(TABLE_CAPTION.match, parts)):
+        parts, taken = [_opening(blocks[end].text)], end
+    if caption := _shown(" ".join(parts)):
+        blocks[start:end] = [
+            replace(row, caption=under(caption, row.caption)) for row in blocks[start:end]
+        ]
+    return taken
+
+
+def _caption_list(blocks: list[Block], start: int, end: int) -> None:
+    """The introduction takes its own words as a caption, which keeps it in its list's passage."""
+    opening = ""
+    if start and _is_beside(above := blocks[start - 1], blocks[start]):
+        opening = _shown(_introduction(above.text))
+        if opening and not above.caption:
+            blocks[start - 1] = replace(above, caption=opening)
+    parents = [(0, opening)]
+    for index in range(start, end):
+        item = blocks[index]
+        parents = [parent for parent in parents if parent[0] < item.depth]
+        if index + 1 < end and blocks[index + 1].depth > item.depth:
+            parents.append((item.depth, _shown(under(parents[-1][1], _opening(plain(item.text))))))
+        if caption := under(item.caption, parents[-1][1]):
+            blocks[index] = replace(item, caption=caption)
+
+
+def _is_beside(prose: Block, other: Block) -> bool:
+    same_page = prose.place == other.place or not prose.place.startswith(("p. ", "slide "))
+    return prose.kind == "prose" and prose.heading == other.heading and same_page
+
+
+def _introduction(text: str) -> str:
+    """The paragraph's last sentence, if it announces what follows or is a label."""
+    last = "".join(split_sentences(text[-2 * _LONGEST :])[-1:])
+    is_label = last == text and word_count(text) <= _LABEL_WORDS and not is_finished(text)
+    announces = last.rstrip("*_").endswith((":", "：")) or _POINTS_DOWN.search(last)
+    return last if announces or is_label else ""
+
+
+def _opening(text: str) -> str:
+    """Its first sentences, as far as there is room."""
+    opening = ""
+    for sentence in split_sentences(text[: 2 * _LONGEST]):
+        if len(opening) > 15 and len(opening) + len(sentence) > _LONGEST:
+            break
+        opening += f" {sentence}"
+    return opening.strip()[:_LONGEST]
+
+
+def _shown(text: str) -> str:
+    """A long introduction keeps its end, where the units are."""
+    line = plain(text).rstrip(":： ") if text else ""
+    return line if len(line) <= _LONGEST else line[-_LONGEST:].partition(" ")[2]
