@@ -8,7 +8,7 @@ import operator
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, TypeVar
 
-from deep_researcher.evidence import Citation, Sentence, Skipped
+from deep_researcher.evidence import Author, Citation, Sentence, Skipped, Work
 
 T = TypeVar("T")
 Status = Literal["running", "complete", "partial", "no_evidence", "paused", "rejected", "failed"]
@@ -194,6 +194,8 @@ class Remarks:
     language_known: bool = True
     not_covered: list[str] = field(default_factory=list)
     """Documents that a survey or a summary read, and took nothing from."""
+    folders: list[str] = field(default_factory=list)
+    """Those that hold the documents, which the report names from there."""
 
 
 @dataclass(frozen=True)
@@ -261,6 +263,8 @@ class SummaryState:
     """Set by the last step. Runs of the first release lack it."""
     nearest: list[Citation] = field(default_factory=list)
     """What came closest, when no answer was found."""
+    works: list[Work] = field(default_factory=list)
+    """Each cited document once."""
     remarks: Remarks = field(default_factory=Remarks)
     report: str = ""
     """The finished Markdown."""
@@ -297,6 +301,6 @@ class SummaryState:
 STORED_TYPES = (
     *(Question, Query, Kept, SearchResult, SourceRef, Paragraph, Section, Conflict, Usage),
     *(ClaimChange, Review, Remarks, Brief, Reading),
-    *(Lead, Citation, Sentence, Skipped, SummaryState),
+    *(Lead, Citation, Sentence, Skipped, Author, Work, SummaryState),
 )
 """The only classes that a checkpoint may bring to life."""

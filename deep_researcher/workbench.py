@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from deep_researcher.journal import Journal
 from deep_researcher.prompting.assistant import Assistant
@@ -31,5 +32,13 @@ class Workbench:
     @cached_property
     def works(self) -> Works:
         """`works.of(passage)` gives the title, authors and date of its document."""
-        local = [expanded(doc).resolve() for doc in self.settings.docs if "://" not in doc]
-        return Works(local, self.journal.warn)
+        return Works(self._paths, self.journal.warn)
+
+    @property
+    def folders(self) -> list[str]:
+        """Those that hold the documents, which a citation names from there."""
+        return list(dict.fromkeys(str(p.parent if p.is_file() else p) for p in self._paths))
+
+    @property
+    def _paths(self) -> list[Path]:
+        return [expanded(doc).resolve() for doc in self.settings.docs if "://" not in doc]

@@ -18,7 +18,7 @@ from deep_researcher.protocols import Source
 from deep_researcher.reading.facts import Fact
 from deep_researcher.reading.references import leans_back
 from deep_researcher.report.escape import escape
-from deep_researcher.report.markdown import Footnotes, source_name
+from deep_researcher.report.markdown import Footnotes
 from deep_researcher.report.style import SHORT, style_of
 from deep_researcher.state import Conflict, Kept, Paragraph, Query
 from deep_researcher.text.markup import plain
@@ -67,16 +67,17 @@ class Answerer:
         def fetched(citation: Citation) -> str:
             return self._bench.archive.passage(citation.passage).fetched
 
+        notes = Footnotes(self._bench.folders)
         return self._bench.templates.render(
             "answer",
             reply=self._reply,
             understood=understood if understood != question else "",
             style=self._style,
-            notes=Footnotes(),
+            notes=notes,
             fetched=fetched,
             escape=escape,
             plain=plain,
-            source_name=source_name,
+            source_name=notes.source_name,
         )
 
     def _read(self, question: str, at_length: bool) -> None:

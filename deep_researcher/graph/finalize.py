@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 from deep_researcher.evidence import Citation
+from deep_researcher.graph.citing import works_cited
 from deep_researcher.inquiry import DEADLINE
 from deep_researcher.reading.facts import facts_of
 from deep_researcher.report.markdown import render_report
@@ -67,6 +68,8 @@ def compose(state: SummaryState, changes: dict[str, Any], bench: Workbench) -> d
         "status": "partial" if partial else "no_evidence" if answered == "no" else "complete",
         "stop_reason": DEADLINE if partial else state.stop_reason,
     }
+    evidence = [bench.archive.passage(kept.passage) for kept in after.evidence]
+    ending["works"] = works_cited(replace(after, **ending), evidence, bench)
     markdown = render_report(
         replace(after, **ending),
         bench.templates,
@@ -74,7 +77,7 @@ def compose(state: SummaryState, changes: dict[str, Any], bench: Workbench) -> d
         model=bench.settings.model,
         searched=[source.name for source in bench.sources],
         warnings=[*state.warnings, *bench.journal.warnings],
-        passages=[bench.archive.passage(kept.passage) for kept in after.evidence],
+        passages=evidence,
     )
     return changes | ending | {"report": markdown}
 
@@ -93,6 +96,7 @@ def _remarks(state: SummaryState, partial: bool, bench: Workbench) -> Remarks:
     return replace(
         state.remarks,
         date=date.today().isoformat(),
+        folders=bench.folders,
         words=word_count(text),
         short_of=wanted if is_short else 0,
         summary_disputed=bool(state.conflicts and not state.summary),

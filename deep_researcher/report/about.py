@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from deep_researcher.report.names import with_known_names
 from deep_researcher.report.view import Bullets, Item, Span
 from deep_researcher.report.wording import address, line
 from deep_researcher.state import SummaryState
@@ -38,7 +39,8 @@ def about(state: SummaryState, run_id: str, model: str, warnings: Sequence[str])
     if state.skipped:
         items.append(_item("Skipped:", "", _skipped(state, run_id)))
     if warnings:
-        items.append(_item("Warnings:", "", list(dict.fromkeys(warnings))))
+        told = [with_known_names(text, remarks.folders) for text in dict.fromkeys(warnings)]
+        items.append(_item("Warnings:", "", told))
     return Bullets(items)
 
 
@@ -47,7 +49,11 @@ def _item(label: str, text: str, details: Sequence[str] = ()) -> Item:
 
 
 def _skipped(state: SummaryState, run_id: str) -> list[str]:
-    shown = [f"{address(s.source)}: {s.reason}" for s in state.skipped[:_MOST_SKIPPED]]
+    folders = state.remarks.folders
+    shown = [
+        f"{address(skip.source, folders)}: {with_known_names(skip.reason, folders)}"
+        for skip in state.skipped[:_MOST_SKIPPED]
+    ]
     if more := len(state.skipped) - len(shown):
         shown.append(f"{more} more, which “deep-researcher inspect {run_id} --diff” lists")
     return shown

@@ -9,6 +9,7 @@ from deep_researcher.report.about import about
 from deep_researcher.report.answers import SUMMARY, answered
 from deep_researcher.report.notes import Notes
 from deep_researcher.report.notices import NO_ANSWER, caveats, limits
+from deep_researcher.report.references import REFERENCES, reference_list
 from deep_researcher.report.style import style_of
 from deep_researcher.report.view import (
     Block,
@@ -43,7 +44,7 @@ def compose(
     warnings: Sequence[str],
     passages: Sequence[Passage],
 ) -> View:
-    notes = Notes(passages, state.sources_gathered)
+    notes = Notes(passages, state)
     chapters = list(_Chapters(state, notes, about(state, run_id, model, warnings)))
     sources = list(dict.fromkeys(note.source for note in notes.numbered.values()))
     topic, title = state.research_topic, line(state.research_topic)
@@ -90,6 +91,9 @@ class _Chapters:
             yield _fixed("What changed", self._changes())
         if state.open_questions:
             yield _fixed("Open questions", self._open_questions())
+        if self.notes.numbered and not empty:
+            sources = dict.fromkeys(note.source for note in self.notes.numbered.values())
+            yield _fixed(REFERENCES, [reference_list(sources)])
         yield _fixed("About this report", [*(limits(state) if empty else ()), self.about])
 
     def _summary(self) -> Iterator[Block]:
@@ -151,9 +155,8 @@ class _Chapters:
                 content += [Span(" (Was: "), gone, Span(")")]
             else:
                 content.append(gone)
-                content += [
-                    Span(f" (It rested on {address(c.source)}.)") for c in before.citations[:1]
-                ]
+                names = (address(c.source, self.state.remarks.folders) for c in before.citations)
+                content += [Span(f" (It rested on {name}.)") for name in names][:1]
         return Item(content)
 
     def _open_questions(self) -> list[Block]:

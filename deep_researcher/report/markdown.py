@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from pathlib import Path
 
 from deep_researcher.evidence import REPORT_MARK, Citation, Passage, Sentence
 from deep_researcher.prompting.templates import Templates
 from deep_researcher.report.answers import answered, unanswered
 from deep_researcher.report.compose import compose
 from deep_researcher.report.escape import escape, fenced
-from deep_researcher.report.files import shortened
+from deep_researcher.report.names import known_name
 from deep_researcher.report.style import style_of
 from deep_researcher.report.view import (
     Block,
@@ -35,8 +34,12 @@ _DELIMITERS = {"strong": "**", "emphasis": "*", "struck": "~~"}
 class Footnotes:
     """Numbers quotes in the order in which the template cites them."""
 
-    def __init__(self) -> None:
+    def __init__(self, folders: Sequence[str] = ()) -> None:
         self.numbers: dict[Citation, int] = {}
+        self._folders = folders
+
+    def source_name(self, source: str) -> str:
+        return escape(known_name(source, self._folders))
 
     def marker(self, citation: Citation) -> str:
         return f"[^{self.numbers.setdefault(citation, len(self.numbers) + 1)}]"
@@ -48,7 +51,7 @@ class Footnotes:
         place = "; ".join(
             filter(None, [escape(citation.locator), fetched and f"fetched {fetched}"])
         )
-        source = source_name(citation.source) + (f" ({place})" if place else "")
+        source = self.source_name(citation.source) + (f" ({place})" if place else "")
         return f"{self.marker(citation)}: {source}: “{escape(citation.quote)}”"
 
     def cited(self, sentence: Sentence) -> str:
@@ -110,7 +113,7 @@ def render_report(
 ) -> str:
     """`state` is the finished one, with its `status`. `searched` names the sources."""
     model = model or "none"
-    notes = Footnotes()
+    notes = Footnotes(state.remarks.folders)
     writer = _Writer(notes)
     anchors: Counter[str] = Counter()
 
@@ -140,15 +143,10 @@ def render_report(
         style=style_of(state.preferences),
         plain=plain,
         fenced=fenced,
-        source_name=source_name,
+        source_name=notes.source_name,
     )
     # Added here, so that a user's own template cannot leave it out.
     return f"{markdown.rstrip()}\n\n{REPORT_MARK}\n"
-
-
-def source_name(source: str) -> str:
-    path = Path(source)
-    return escape(str(shortened(path)) if path.is_absolute() else source)
 
 
 def _spans(spans: Sequence[Span]) -> str:

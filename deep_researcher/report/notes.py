@@ -3,21 +3,28 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
-from deep_researcher.evidence import Citation, Passage, Sentence
+from deep_researcher.evidence import Citation, Passage, Sentence, Work
+from deep_researcher.report.references import cleaned
 from deep_researcher.report.view import Claim, Note, Source
 from deep_researcher.report.wording import address, clean, line, sentence_spans
-from deep_researcher.state import SourceRef
+from deep_researcher.state import SourceRef, SummaryState
 
 _AROUND = 240
 _PART_OF_A_WORD = 30
 
 
 class Notes:
-    def __init__(self, passages: Sequence[Passage], refs: Sequence[SourceRef]) -> None:
+    def __init__(self, passages: Sequence[Passage], state: SummaryState) -> None:
+        self._folders = state.remarks.folders
+        self._works = {work.source: cleaned(work) for work in state.works}
         self._passages = {passage.id: passage for passage in passages}
         self._refs = {p.source: SourceRef(p.source, p.title, p.fetched) for p in passages}
-        self._refs |= {ref.source: ref for ref in refs}
+        self._refs |= {ref.source: ref for ref in state.sources_gathered}
+        for source, work in self._works.items():
+            ref = self._refs.get(source, SourceRef(source))
+            self._refs[source] = replace(ref, title=work.title or ref.title)
         self._titles = Counter(line(ref.title) for ref in self._refs.values())
         self._names = Counter(_last_part(source) for source in self._refs)
         self.numbered: dict[Citation, Note] = {}
@@ -47,11 +54,13 @@ class Notes:
     def _source(self, source: str) -> Source:
         ref = self._refs.get(source, SourceRef(source))
         title, name = line(ref.title), _last_part(source)
+        shown = address(source, self._folders)
         if title and self._titles[title] == 1:
             label = title
         else:
-            label = name if name and self._names[name] <= 1 else address(source)
-        return Source(address(source), title, label, line(ref.fetched), source)
+            label = name if name and self._names[name] <= 1 else shown
+        work = self._works.get(source) or Work(source, title)
+        return Source(shown, title, label, line(ref.fetched), source, work)
 
 
 def _last_part(source: str) -> str:

@@ -31,7 +31,14 @@ def limits(state: SummaryState) -> Iterator[Notice]:
         )
     brief, unused = state.brief, state.remarks.not_covered
     known = {*unused, *(brief.documents + brief.left_out if brief else ())}
-    names = Counter(PurePath(source).name for source in known)
+    twins = Counter(PurePath(source).name for source in known)
+    # By file name, where that tells them apart.
+    names = {
+        source: line(path.name)
+        if (path := PurePath(source)).is_absolute() and twins[path.name] == 1
+        else address(source, state.remarks.folders)
+        for source in known
+    }
     if brief and (missing := brief.documents_total - len(brief.documents)) > 0:
         sample = f"{len(brief.documents):,} of {count(brief.documents_total, 'document')}"
         left_out = _listed(brief.left_out, names, missing - len(brief.left_out))
@@ -42,11 +49,7 @@ def limits(state: SummaryState) -> Iterator[Notice]:
         yield Notice(f"This report takes nothing from {_listed(unused, names)}, which {were} read.")
 
 
-def _listed(sources: Sequence[str], names: Counter[str], more: int = 0) -> str:
-    """By file name, where that tells them apart."""
-    shown = [
-        line(path.name) if path.is_absolute() and names[path.name] == 1 else address(source)
-        for source, path in zip(sources, map(PurePath, sources), strict=True)
-    ]
+def _listed(sources: Sequence[str], names: dict[str, str], more: int = 0) -> str:
+    shown = [names[source] for source in sources]
     shown += [f"{more:,} more"] if more > 0 else []
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -7,6 +7,7 @@ from itertools import accumulate
 from deep_researcher.evidence import REPORT_MARK, Citation
 from deep_researcher.report.escape import unescape
 from deep_researcher.report.notices import NO_ANSWER, OPENINGS
+from deep_researcher.report.references import REFERENCES
 from deep_researcher.report.wording import INFERRED
 from deep_researcher.text.sentences import is_finished, split_sentences
 from deep_researcher.text.words import words
@@ -73,7 +74,8 @@ def _is_ours(heading: str, chapter: str, no_answer: bool) -> bool:
         return not cites or bool(re.search(r"^Since run `|^- \*\*|~~", chapter, re.M))
     if heading == "Nearest passages":
         return no_answer
-    return heading in ("Contents", "Open questions", "About this report", "Sources") and not cites
+    fixed = ("Contents", "Open questions", REFERENCES, "About this report", "Sources")
+    return heading in fixed and not cites
 
 
 def _unmarked(markdown: str) -> tuple[str, bool]:

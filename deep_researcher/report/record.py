@@ -4,8 +4,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from deep_researcher.evidence import Citation, Passage, Sentence, Skipped, Verdict
+from deep_researcher.evidence import Citation, Passage, Sentence, Skipped, Verdict, Work
 from deep_researcher.report.answers import SectionStatus
+from deep_researcher.report.references import work_record
 from deep_researcher.state import Answered, ClaimChange, Status, Usage
 
 FORMAT = 1
@@ -49,6 +50,8 @@ class Report:
     answered: Answered = "yes"
     sections: list[SectionStatus] = field(default_factory=list, repr=False)
     """In the outline's order, with the user's questions that got no answer."""
+    works: list[Work] = field(default_factory=list, repr=False)
+    """Each cited document once."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -65,6 +68,7 @@ class Report:
             "summary": [sentence_record(sentence) for sentence in self.summary],
             "sections": [asdict(section) for section in self.sections],
             "sentences": [sentence_record(sentence) for sentence in self.sentences],
+            "works": [work_record(work) for work in self.works],
             "evidence": [passage_record(passage) for passage in self.evidence],
             "open_questions": self.open_questions,
             "skipped": [asdict(skipped) for skipped in self.skipped],

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from deep_researcher.evidence import Citation
+from deep_researcher.evidence import Citation, Work
 
 
 @dataclass(frozen=True)
 class Source:
     address: str
-    """A URL, or a path, relative to the working folder where it lies inside it."""
+    """A URL, or a file by the name that its owner knows."""
     title: str
     """Empty when the source has none."""
     label: str
@@ -17,6 +17,7 @@ class Source:
     fetched: str
     original: str
     """As the run stored it."""
+    work: Work = field(compare=False)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """Text from users, sources and models, made fit for a document."""
 
 import re
-from pathlib import Path
+from collections.abc import Sequence
 
 from deep_researcher.evidence import Sentence
 from deep_researcher.report.escape import printable
-from deep_researcher.report.files import shortened
+from deep_researcher.report.names import known_name
 from deep_researcher.report.view import Span
 from deep_researcher.text.sentences import is_finished
 from deep_researcher.text.words import one_line
@@ -43,9 +43,8 @@ def sentence_spans(sentence: Sentence) -> list[Span]:
     return spans(text)
 
 
-def address(source: str) -> str:
-    path = Path(source)
-    return line(str(shortened(path)) if path.is_absolute() else source)
+def address(source: str, folders: Sequence[str] = ()) -> str:
+    return line(known_name(source, folders))
 
 
 def count(number: int, noun: str) -> str:

@@ -15,11 +15,14 @@ from deep_researcher.report.escape import printable
 from deep_researcher.report.readback import ONLY_ITS_QUOTES, Claim, read_claims
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.parts import Parts
-from deep_researcher.settings import Settings
+from deep_researcher.runs.storage import open_storage
+from deep_researcher.settings import Settings, expanded
 from deep_researcher.text.markup import plain
 from deep_researcher.verify.checker import Checker
 
 _UNJUDGED = 0.5
+_RUN = re.compile(r"\b[Rr]un:?\** `([\w-]+)`")
+_MOST_RUNS = 5
 
 
 class Audit:
@@ -35,8 +38,10 @@ class Audit:
         self._checker = checker
         self._search = search
         self._passages = cache(self._read)
+        self._runs: list[str] = []
 
     def check(self, markdown: str) -> list[Verdict]:
+        self._runs = _RUN.findall(markdown)[-_MOST_RUNS:]
         return [self._verdict(claim) for claim in read_claims(markdown)]
 
     def _verdict(self, claim: Claim) -> Verdict:
@@ -84,16 +89,34 @@ class Audit:
     def _file(self, name: str) -> Path:
         """Under `docs` if it is there, so that documents which have moved can still be found."""
         places = Locations.of(self._settings.docs)
-        parts = Path(name).parts
-        tails = [Path(*parts[start:]) for start in range(len(parts))]
-        for root in (*places.files, *places.archives):
-            options = [root / tail for tail in tails] if root.is_dir() else [root]
-            for option in map(Path.resolve, options):
-                if option.is_relative_to(root) and option.name == parts[-1] and option.is_file():
-                    return option
-        if Path(name).is_file():
-            return Path(name).resolve()
+        path = expanded(name) if name.startswith("~/") else Path(name)
+        if found := _under([*places.files, *places.archives], path):
+            return found
+        here = path.resolve() if path.is_file() else None
+        # A bare name is likelier to be the run's own file than one that happens to be here.
+        if found := (path.parts[1:] and here) or _under(self._folders_of_the_run(), path) or here:
+            return found
         raise ReadError(f"{name} was not found; give its folder with --docs")
+
+    def _folders_of_the_run(self) -> list[Path]:
+        runs = filter(None, map(open_storage(self._settings).get, self._runs))
+        return [Path(doc).resolve() for run in runs for doc in run.settings.get("docs", ())]
+
+
+def _under(roots: Sequence[Path], name: Path) -> Path | None:
+    """The file whose path ends most like the name."""
+    tails = [Path(*name.parts[start:]) for start in range(len(name.parts))]
+    found = [
+        option
+        for root in roots
+        for option in map(Path.resolve, [root / t for t in tails] if root.is_dir() else [root])
+        if option.is_relative_to(root) and option.name == name.name and option.is_file()
+    ]
+
+    def likeness(path: Path) -> int:
+        return sum(path.parts[-len(tail.parts) :] == tail.parts for tail in tails)
+
+    return max(found, key=likeness, default=None)
 
 
 def _bare(text: str) -> str:

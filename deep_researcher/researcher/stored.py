@@ -16,6 +16,7 @@ from deep_researcher.graph.review import Stage, waiting_for
 from deep_researcher.report.answers import answered, section_statuses
 from deep_researcher.report.files import shortened
 from deep_researcher.report.record import Pause, Report
+from deep_researcher.report.references import cited_works
 from deep_researcher.report.steps import Step, changes_between, usage_between
 from deep_researcher.runs.info import RunInfo
 from deep_researcher.runs.storage import RunStore
@@ -117,6 +118,7 @@ class StoredRun:
             summary=[] if answered(state) == "no" else state.summary,
             answered=answered(state),
             sections=section_statuses(state),
+            works=cited_works(state),
         )
         if stage := self.waiting_for(state):
             questions = [question.text for question in state.questions]

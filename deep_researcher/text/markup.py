@@ -2,6 +2,7 @@
 
 import re
 
+from deep_researcher.text.markers import without_markers
 from deep_researcher.text.words import one_line
 
 _CODE = re.compile(r"(`[^`]+`)")
@@ -29,4 +30,4 @@ def plain(text: str) -> str:
     parts = _CODE.split(text)
     for pattern, replacement in _OUTSIDE_CODE:
         parts[::2] = [pattern.sub(replacement, part) for part in parts[::2]]
-    return one_line("".join(parts))
+    return without_markers(one_line("".join(parts)))

@@ -57,17 +57,13 @@ def entries_in(path: Path) -> Iterator[Entry]:
 
 def _from_bibtex(text: str) -> Iterator[Entry]:
     from pybtex.database.input.bibtex import Parser
-    from pybtex.exceptions import PybtexError
+    from pybtex.errors import capture
 
-    problems: list[PybtexError] = []
     parser = Parser()
-    parser.handle_error = problems.append
     # BibTeX has no comments, but people write them, and one may hold an address.
     text = re.sub(r"(?m)^[ \t]*%.*", "", text)
-    try:
+    with capture() as problems:
         parser.parse_string(text)
-    except PybtexError as error:
-        problems.append(error)
     for key, entry in parser.data.entries.items():
         yield _bibtex_entry(key, entry)
     if problems:

@@ -68,4 +68,4 @@ def test_a_real_run_exports_what_its_markdown_says(tmp_path, capsys):
     assert "[^1]" in body
     for line in body.splitlines():
         line = re.sub(r"\[\^(\d+)\]", r"\1", line.replace("][^", "],[^"))
-        assert squeezed(unescape(line.strip("#-* "))) in shown
+        assert squeezed(unescape(line.strip("#- ").replace("*", ""))) in shown

@@ -53,7 +53,13 @@ def test_the_answer_comes_first_and_the_machinery_stays_out():
     run = bridge(open_questions=[], conflicts=[], refreshed_from="")
     text = markdown(run)
     assert text.startswith(f"# {TOPIC}\n\n## Summary\n\nThe bridge closed because")
-    assert list(chapters(run))[1:] == ["The survey", "Reopening", "About this report", "Sources"]
+    assert list(chapters(run))[1:] == [
+        "The survey",
+        "Reopening",
+        "References",
+        "About this report",
+        "Sources",
+    ]
     labels = re.findall(r"^- \*\*(\w+)", text, re.M)
     assert labels == ["Run", "Model", "Checked", "Skipped", "Warnings"]
     assert not re.search("loop|drafted|nothing was left", text)

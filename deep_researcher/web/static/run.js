@@ -2,7 +2,7 @@
 
 import { get, go, isActive, jobLink, poll, post, request, runLink } from "./api.js";
 import { askTab } from "./ask.js";
-import { attempt, duration, empty, h, problem } from "./dom.js";
+import { attempt, duration, empty, fileName, h, problem } from "./dom.js";
 import { feedView, liveView } from "./live.js";
 import { reportTab } from "./report.js";
 import { reviewTab } from "./review.js";
@@ -118,7 +118,7 @@ function resting(run) {
   return empty("The sources have nothing on this",
     `No report was written. ${NEXT_TRY}`,
     listed("Searched for", record.queries),
-    listed("Could not be read", record.skipped.map(({ source, reason }) => `${source}: ${reason}`)),
+    listed("Could not be read", record.skipped.map(({ source, reason }) => `${source.includes("://") ? source : fileName(source)}: ${reason}`)),
     listed("Warnings", record.warnings),
     anew);
 }

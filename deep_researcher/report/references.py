@@ -1,0 +1,97 @@
+"""The works that a report cites, as a reference list and as records."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from deep_researcher.evidence import Author, Work
+from deep_researcher.report.view import Bullets, Item, Source, Span
+from deep_researcher.report.wording import line
+from deep_researcher.state import SummaryState
+
+REFERENCES = "References"
+_MOST_AUTHORS = 10
+
+
+def cited_works(state: SummaryState) -> list[Work]:
+    """Unfinished runs, and those of the first release, know no more than titles."""
+    titles = {ref.source: ref.title for ref in state.sources_gathered}
+    cited = dict.fromkeys(c.source for sentence in state.sentences for c in sentence.citations)
+    known = state.works if state.report else []
+    return known or [Work(source, titles.get(source, "")) for source in cited]
+
+
+def work_record(work: Work) -> dict[str, Any]:
+    authors = [str(author) for author in work.authors if author.family != "others"]
+    known = {"title": work.title, "authors": authors, "date": work.date, "doi": work.doi}
+    return {"source": work.source} | {name: value for name, value in known.items() if value}
+
+
+def cleaned(work: Work) -> Work:
+    return replace(
+        work,
+        title=line(work.title),
+        authors=[Author(line(author.family), line(author.given)) for author in work.authors],
+        doi=line(work.doi),
+        venue=line(work.venue),
+        key=line(work.key),
+        details={name: line(value) for name, value in work.details.items()},
+    )
+
+
+def by_work(sources: Iterable[Source]) -> list[list[Source]]:
+    """Two files may be one work, as a paper and its saved page are."""
+    groups: dict[object, list[Source]] = {}
+    for source in sources:
+        work = source.work
+        signs: list[object] = [work.doi.lower()] if work.doi else []
+        if work.key or (work.title and work.authors and work.date):
+            signs.append((work.key, work.title.casefold(), work.byline, work.date))
+        group = next((groups[sign] for sign in signs if sign in groups), [])
+        group.append(source)
+        groups |= dict.fromkeys(signs or [source], group)
+    return list({id(group): group for group in groups.values()}.values())
+
+
+def reference_list(sources: Iterable[Source]) -> Bullets:
+    def order(files: list[Source]) -> tuple[str, str]:
+        work = files[0].work
+        first = work.authors[0].family if work.authors else work.title or files[0].address
+        return first.casefold(), work.date
+
+    return Bullets([Item([*_entry(files)]) for files in sorted(by_work(sources), key=order)])
+
+
+def _entry(files: Sequence[Source]) -> list[Span]:
+    work = files[0].work
+    when = f" ({work.date[:4] if work.venue else work.date})" if work.date else ""
+    places = ", ".join(f.address + (f.fetched and f" (fetched {f.fetched})") for f in files)
+    rest = " ".join(map(_stopped, filter(None, [_published(work), work.doi and f"doi:{work.doi}"])))
+    lead = [Span(f"{_stopped(_authors(work) + when)} ")] if work.authors else []
+    if not work.title:
+        return [*lead, Span(f"{places}{'' if lead else when}. {rest}".strip())]
+    end = when + "." if when and not lead else _stopped(work.title)[len(work.title) :]
+    return [
+        *lead,
+        Span(work.title, "emphasis"),
+        Span(" ".join([end, *filter(None, [rest, places])])),
+    ]
+
+
+def _authors(work: Work) -> str:
+    names = [str(author) for author in work.authors if author.family != "others"]
+    if len(names) > _MOST_AUTHORS or len(names) < len(work.authors):
+        return f"{', '.join(names[:_MOST_AUTHORS])} et al."
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _published(work: Work) -> str:
+    detail = work.details.get
+    issue = detail("volume", "") + (f"({detail('number')})" if detail("number") else "")
+    house = detail("publisher") or detail("institution") or detail("school")
+    return ", ".join(filter(None, [f"{work.venue} {issue}".strip(), detail("pages"), house]))
+
+
+def _stopped(text: str) -> str:
+    return text if re.search(r"[.!?。]$", text) else f"{text}."
