@@ -6,7 +6,7 @@ _ONE = r"\[[1-9]\d{0,2}(?: ?[,–-] ?[1-9]\d{0,2}){0,30}\]"
 _MARKERS = re.compile(rf"`[^`]*`|({_ONE}(?:[,–-]? ?{_ONE}){{0,30}})(?![\w(\[])")
 # With no space before it, it is an index unless it follows a name.
 _MAY_CITE = re.compile(r"(?:^|[\s(]|\b[A-Z][a-z]{2,})$")
-_IS_A_VALUE = re.compile(r"(?:[=:∈+<>]|\b(?:is|are|be|becomes|returns?|gives|yields|prints))\s$")
+_IS_A_VALUE = re.compile(r"(?:[=:∈]| [+<>]|\b(?:is|are|be|becomes|returns?|gives|yields))\s$")
 _HOLDS_VALUES = re.compile(r"\b(?:range|interval|array|list|vector|shape|values|within)\s$", re.I)
 _NAMES_A_WORK = re.compile(
     r"(?:^|\(|\b(?:in|by|of|from|to|with|than|like|unlike|see|cf\.|and|or|as)\s)$", re.I

@@ -135,7 +135,7 @@ def _csl_work(item: dict[str, Any]) -> Work:
         return one_line(re.sub(r"</?(?:i|b|su[bp]|span)\b[^<>]*>", "", text))
 
     issued, kind = item.get("issued") or {}, _CSL_KINDS.get(value("type"), "misc")
-    parts = "-".join(map(str, (issued.get("date-parts") or [[]])[0]))
+    parts = "-".join(str(n).removesuffix(".0") for n in (issued.get("date-parts") or [[]])[0])
     details = {name: value(its) for its, name in _CSL_DETAILS.items()}
     details[_PUBLISHER_AS.get(kind, "publisher")] = details.pop("publisher")
     key = value("citation-key") or value("id")

@@ -9,9 +9,12 @@ from deep_researcher.works.people import is_person, pieces
 
 _BLOCKS, _CHARACTERS = 12, 600
 _LABEL_WORDS = 8
-_TELLING = re.compile(r"\d{4}")
+_LONGEST_DATE = 32
+_YEAR = re.compile(r"\d{4}")
+_CLAUSE = re.compile(r"[.;|·] ")
 _PAST = re.compile(r"\b1(?:[6-8]\d|9[0-8])\d\b")
 """In a heading, such a year is the subject."""
+_WRAP = re.compile(r"\n(?:(?<=[a-z,]\n)(?=[a-z])|(?<=[^\n]{60}\n)(?![\w ]{1,20}:))")
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]+")
 _OWN_DOI = re.compile(r"\W*(?:doi\W*)?(?:https?://(?:dx\.)?doi\.org/)?10\.\d{4,9}/", re.I)
 _BYLINE = re.compile(r"(?:(?:written |prepared )?by:?|auth?ors?:|autor(?:en)?:) (.+)", re.I)
@@ -61,11 +64,11 @@ def datelines(lines: Sequence[tuple[str, bool]]) -> list[str]:
     """
     labelled, apart = [], []
     for line, may_stand in lines:
-        for found in DATE.finditer(line):
+        for found in _dates_in(line):
             before, after = line[: found.start()], line[found.end() :]
-            if _ANOTHER_DATE.search(re.split(r"[.;|] ", before)[-1][-40:]):
+            if _ANOTHER_DATE.search(_CLAUSE.split(before[-40:])[-1]):
                 continue
-            if _DATED.search(before[-40:]) and _is_about_itself(before):
+            if _DATED.search(before[-40:]) and _is_about_itself(before, after):
                 labelled.append(found[0])
             elif may_stand and _is_label(before, after):
                 apart.append(found[0])
@@ -73,11 +76,23 @@ def datelines(lines: Sequence[tuple[str, bool]]) -> list[str]:
     return [*labelled, *(apart[:3] if len(days) < 3 else apart[:1] * (apart[0] in lines[0][0]))]
 
 
-def _is_about_itself(before: str) -> bool:
-    """As "Version 2, effective" and "This lease is made on" are, and "It was published" is not."""
-    clause = re.split(r"[.;|] ", before)[-1]
-    is_short = len(clause.split()) <= _LABEL_WORDS and not re.search(r"\b(?:was|were)\b", clause)
-    return is_short or before.endswith(": ") or bool(re.match(r"this\b", before, re.I))
+def _is_about_itself(before: str, after: str) -> bool:
+    """As "Version 2, effective" and "This lease is made on" are, and a sentence of news is not."""
+    lead, rest = _CLAUSE.split(before)[-1], _CLAUSE.split(after)[0]
+    if re.search(r"\b(?:was|were)\b", lead):
+        return False
+    is_short = len(lead.split()) <= _LABEL_WORDS and len(rest.split()) <= _LABEL_WORDS // 2
+    return is_short or before.endswith(": ") or before.lower().startswith("this ")
+
+
+def _dates_in(line: str) -> Iterator[re.Match[str]]:
+    """Looks only around years, which is many times quicker."""
+    done = 0
+    for year in _YEAR.finditer(line):
+        start = max(done, year.start() - _LONGEST_DATE)
+        if year.start() >= done and (found := DATE.search(line, start, year.end() + 12)):
+            done = found.end()
+            yield found
 
 
 def _is_label(before: str, after: str) -> bool:
@@ -94,8 +109,7 @@ def _lines(title: str, blocks: Sequence[Block]) -> Iterator[tuple[str, bool]]:
         if block.kind not in ("prose", "row"):
             continue
         yield block.heading, is_head and not _PAST.search(block.heading)
-        if number < 3 or _TELLING.search(block.text, 0, _CHARACTERS):
-            text = re.sub(r"[*_]{1,2}(?!\w)|(?<!\w)[*_]{1,2}", "", block.text[:_CHARACTERS])
-            wrapped = re.sub(r"(?<=[a-z,])\n(?=[a-z])|(?<=[^\n]{60})\n(?![\w ]{1,20}:)", " ", text)
-            for line in wrapped.splitlines():
-                yield line.strip(), is_head and block.kind == "prose"
+        if number < 3 or _YEAR.search(block.text, 0, _CHARACTERS):
+            text = _WRAP.sub(" ", block.text[:_CHARACTERS].replace("*", ""))
+            for line in text.splitlines():
+                yield line.strip("_ \t"), is_head and block.kind == "prose"

@@ -119,6 +119,7 @@ PAGE = """<html><meta name="citation_author" content="Berg, Ines">
         ),
         ("a.md", "# Minutes, March 5th, 2024\n\nNext meeting: 2 April 2024\n", 0, DAY),
         ("a.md", "# The flood of 2 May 1882\n\nIt was published on 9 May 1882.\n", 0, ""),
+        ("a.md", "As of March 2015, the port had nine cranes in daily use.\n", 0, ""),
         ("a.txt", "2024-03-05 rain\n2024-03-06 sun\n2024-03-07 fog\n", 0, ""),
         (
             "a.txt",
