@@ -9,6 +9,9 @@ Role = Literal["", "speech", "quoted", "apparatus"]
 """A transcript's turns; what a mail quotes of an older one; a bibliography or contents list."""
 Basis = Literal["source", "computed", "inferred"]
 
+COMPUTED = "Computed:"
+"""Opens every sentence that code worked out."""
+
 REPORT_MARK = "<!-- deep-researcher report, format 1 -->"
 """Stands in every report of ours, so that none is read back as a source."""
 

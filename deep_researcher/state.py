@@ -129,6 +129,8 @@ class Reading:
     """It only finds the name that the next hop needs."""
     in_part: bool = False
     """The chosen lines bear on the question, but hold no full answer."""
+    is_final: bool = False
+    """Code worked the question out, or found that it cannot be, so no more is read for it."""
 
 
 @dataclass(frozen=True)
@@ -144,6 +146,8 @@ class Paragraph:
     question: str = ""
     listing: Citation | None = None
     """A code example that follows the paragraph in its source."""
+    is_settled: bool = False
+    """Code chose its sources, by table or by date, so what others say is no disagreement."""
 
     @property
     def text(self) -> str:

@@ -4,23 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from deep_researcher.answering.agent import Agent
-from deep_researcher.answering.calculator import operation_for, states_it
 from deep_researcher.answering.loop import look_into
-from deep_researcher.answering.notes import anchors, covering, in_context, speaks_of
-from deep_researcher.answering.searching import MOST_SEARCHES, Searches, asked_once
+from deep_researcher.answering.searching import RunEvidence, asked_once
+from deep_researcher.computing.searches import MOST_SEARCHES, Searches
+from deep_researcher.computing.working import work_out
 from deep_researcher.evidence import Citation, Passage, Sentence
 from deep_researcher.inquiry.judge import PUBLISHED, best_span
-from deep_researcher.inquiry.queries import query_for
 from deep_researcher.planning.brief import understand
 from deep_researcher.planning.coverage import with_documents
 from deep_researcher.protocols import Source
-from deep_researcher.reading.facts import Fact
 from deep_researcher.reading.references import leans_back
 from deep_researcher.report.escape import escape
 from deep_researcher.report.markdown import Footnotes
 from deep_researcher.report.style import SHORT, style_of
-from deep_researcher.state import Conflict, Kept, Paragraph, Query
+from deep_researcher.state import Conflict, Kept, Paragraph
 from deep_researcher.text.markup import plain
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.agreement import cross_checked
@@ -59,7 +56,7 @@ class Answerer:
         self.queries: list[str] = []
 
     def answer(self, question: str, *, at_length: bool = False) -> Reply:
-        if not (operation_for(question) and self._calculate(question)):
+        if not self._compute(question):
             self._read(question, at_length or (self._style.words or 0) >= _LONG_REPORT)
         return self._reply
 
@@ -109,29 +106,21 @@ class Answerer:
             count = f"{len(brief.documents)} of the {brief.documents_total} documents"
             bench.journal.warn(f"This answer rests on {count}; `run` reads more.")
 
-    def _calculate(self, question: str) -> bool:
-        """False if a source states the result, or the figures for it were not found."""
-        searches = Searches(self._bench, self._fall_back)
-        searches.run(Query(query_for(question), question=question))
-        agent = Agent(question, searches, self._bench)
+    def _compute(self, question: str) -> bool:
+        bench, searches = self._bench, Searches(self._bench, self._fall_back)
+        # A run's evidence holds a few of a table's rows, and a result needs them all.
+        evidence = (s for s in bench.sources if isinstance(s, RunEvidence))
+        if any(hit.passage.kind == "row" for s in evidence for hit in s.search(question, 3).hits):
+            bench = replace(bench, sources=self._fall_back())
+        worked = work_out(question, searches, bench)
         self.queries = searches.queries
-        if any(states_it(question, note) for note in agent.notes()[:1]):
-            return False
-        agent.work()
-        figures = (
-            agent.calculation.inputs if agent.calculation else covering(question, agent.notes())
-        )
-        if not agent.calculation:
-            if len(figures) < 2 or not _speak_of_all(figures, question):
-                return False
-            self._bench.journal.warn("No figure was computed; these are the sources' own.")
-        # Inputs are quoted, not paraphrased, so that each number can be found in them.
-        chain = dict.fromkeys(link for fact in figures for link in fact.chain)
-        self._publish([Paragraph([fact.quoted for fact in chain])], searches.everything())
-        # To compute from one side of a dispute would be to choose it.
-        if agent.calculation and not self._reply.conflicts:
-            self._reply.paragraphs[-1].append(agent.calculation.sentence)
-        return True
+        if worked.sentences and not worked.is_computed:
+            bench.journal.warn("No figure was computed; these are the sources' own.")
+        if worked.sentences:
+            # A figure that is disputed takes with it what was computed from it.
+            paragraph = Paragraph(worked.sentences, is_settled=worked.is_settled)
+            self._publish([paragraph], searches.everything())
+        return bool(worked.sentences) or worked.is_settled
 
     def _publish(self, paragraphs: Sequence[Paragraph], evidence: Sequence[Kept]) -> None:
         """Near misses count too, as half of what a question needs scores low against it."""
@@ -148,8 +137,3 @@ def _answer_first(question: str, sentences: list[Sentence], bench: Workbench) ->
     if margin <= 0 or any(leans_back(sentence.text) for sentence in sentences[at : at + 2]):
         return sentences
     return [sentences[at], *sentences[:at], *sentences[at + 1 :]]
-
-
-def _speak_of_all(facts: list[Fact], question: str) -> bool:
-    text = " ".join(map(in_context, facts))
-    return all(speaks_of(text, anchor) for anchor in anchors(question))

@@ -1,18 +1,12 @@
-"""The searches for one answer: a run's evidence first, then its sources, within a budget."""
+"""What one answer searches: a run's evidence, and engines that are asked nothing twice."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from deep_researcher.evidence import Found, Passage
 from deep_researcher.index.ranking import rank
-from deep_researcher.inquiry.gather import Gathering
 from deep_researcher.inquiry.queries import signature
 from deep_researcher.protocols import Embedder, Source
-from deep_researcher.state import Kept, Query, Question, SummaryState
-from deep_researcher.workbench import Workbench
-
-MOST_SEARCHES = 6
 
 
 class Scratch:
@@ -64,47 +58,3 @@ class AskedOnce:
 
 def asked_once(sources: Sequence[Source]) -> list[Source]:
     return [AskedOnce(source) if source.remote else source for source in sources]
-
-
-class Searches:
-    """For a calculation's figures. `fall_back` opens further sources, if the bench's lack them."""
-
-    def __init__(self, bench: Workbench, fall_back: Callable[[], Sequence[Source]]) -> None:
-        self.queries: list[str] = []
-        self._bench, self._fall_back = bench, fall_back
-        self._found: dict[str, list[Kept]] = {}
-
-    @property
-    def left(self) -> int:
-        late = self.queries and self._bench.journal.out_of_time
-        return (
-            0 if late else (self._bench.settings.max_searches or MOST_SEARCHES) - len(self.queries)
-        )
-
-    def is_new(self, query: str) -> bool:
-        return signature(query) not in {frozenset(), *map(signature, self.queries)}
-
-    def run(self, query: Query) -> None:
-        if self.left <= 0 or (self.queries and not self.is_new(query.text)):
-            return
-        self.queries.append(query.text)
-        if not self._gather(query, self._bench) and (more := self._fall_back()):
-            self._gather(query, replace(self._bench, sources=more))
-
-    def evidence(self, question: str) -> list[Kept]:
-        """Best first, near misses included."""
-        return self._found.get(question, [])
-
-    def everything(self) -> list[Kept]:
-        found = sorted((k for some in self._found.values() for k in some), key=lambda k: k.score)
-        return list({kept.passage: kept for kept in found}.values())
-
-    def _gather(self, query: Query, bench: Workbench) -> bool:
-        """Whether it found enough."""
-        question = query.question
-        state = SummaryState(question, questions=[Question(question)])
-        gathering = Gathering(replace(state, evidence=self.evidence(question)), bench)
-        gathering.run([query])
-        gathering.raise_if_all_failed()
-        self._found[question] = gathering.findings.ranked()
-        return gathering.findings.suffice_for(query)

@@ -58,7 +58,7 @@ def search(query: str, k: int, as_json: bool, **flags: Any) -> None:
 def check(draft: str, as_json: bool, **flags: Any) -> int:
     """Check a draft against documents, sentence by sentence."""
     from deep_researcher.cli.progress import Display
-    from deep_researcher.report.readback import ONLY_ITS_QUOTES
+    from deep_researcher.report.readback import NOT_RECOMPUTED, ONLY_ITS_QUOTES
     from deep_researcher.report.record import verdict_record
     from deep_researcher.researcher.library import Library
     from deep_researcher.researcher.parts import Parts
@@ -73,13 +73,16 @@ def check(draft: str, as_json: bool, **flags: Any) -> int:
         show_json([verdict_record(verdict) for verdict in verdicts])
         return int(passed < len(verdicts))
     inferred = [verdict for verdict in verdicts if verdict.reason == ONLY_ITS_QUOTES]
+    computed = [verdict for verdict in verdicts if verdict.reason == NOT_RECOMPUTED]
+    labels = {ONLY_ITS_QUOTES: "inferred", NOT_RECOMPUTED: "computed"}
     for verdict in verdicts:
-        show(f"{'inferred' if verdict in inferred else verdict.verdict:<13}{verdict.text}")
+        show(f"{labels.get(verdict.reason, verdict.verdict):<13}{verdict.text}")
         details = [f"{c.source} ({c.locator}): “{one_line(c.quote)}”" for c in verdict.citations]
         for line in filter(None, [verdict.reason, *details]):
             show(f"{'':13}- {line}")
-    tally = f"{passed - len(inferred)} of {len(verdicts)} sentences are supported"
+    tally = f"{passed - len(inferred) - len(computed)} of {len(verdicts)} sentences are supported"
     tally += f", and {len(inferred)} inferred from quotes that stand" if inferred else ""
+    tally += f", and {len(computed)} computed from quotes that stand" if computed else ""
     show(f"\n{tally}. A check is evidence, not proof.")
     return int(passed < len(verdicts))
 

@@ -86,6 +86,9 @@ def _answered(state: SummaryState) -> Answered:
     if not (state.summary or state.sections or state.conflicts):
         return "no"
     in_part = any(section.answered == "partly" for section in state.sections)
+    leads = {question.text for question in state.questions if question.heading == SUMMARY}
+    is_a_fact = state.brief is not None and state.brief.shape == "fact"
+    in_part |= is_a_fact and any(r.in_part and r.question in leads for r in state.readings)
     return "partly" if in_part or state.open_questions or not state.summary else "yes"
 
 

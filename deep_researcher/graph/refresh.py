@@ -7,6 +7,7 @@ from typing import Any
 
 from deep_researcher.evidence import Citation, Sentence
 from deep_researcher.graph.allowance import SHARE_FOR_A_SOURCE, Allowance
+from deep_researcher.graph.computing import recomputed
 from deep_researcher.graph.finalize import compose
 from deep_researcher.graph.rereading import Present
 from deep_researcher.graph.timing import within
@@ -55,6 +56,7 @@ def reread(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     revision = Revision(
         present.passages, present.elsewhere, known, archive, bench.embedder, checker
     )
+    state, revision.changes = recomputed(state, bench)
     after = _edited(state, revision.sentences, revision.moved)
     conflicts, settled = _conflicts(state, revision)
 
@@ -73,6 +75,8 @@ def reread(state: SummaryState, bench: Workbench) -> dict[str, Any]:
         if is_novel(fact.passage.source, _fingerprints_of(fact))
         or any(fact.backs(Sentence("", "quote", [citation])) for citation in settled)
     }
+    if any(sentence.basis == "computed" for sentence in state.summary):
+        novel = {fact for fact in novel if fact.passage.kind != "row"}  # They are counted already.
     if novel:
         after = _extended(_compared(after, pool, novel, bench), pool, novel, bench)
     passages = [archive.passage(key) for key in pool.kept]
@@ -216,7 +220,7 @@ def _extended(state: SummaryState, pool: Pool, novel: set[Fact], bench: Workbenc
 
 def _reworded(state: SummaryState, writer: Writer, bench: Workbench) -> SummaryState:
     """The model sees the new quotations and nothing else, so the cost follows the change."""
-    fresh = [change.after for change in state.claim_changes if change.after]
+    fresh = [c.after for c in state.claim_changes if c.after and c.after.basis != "computed"]
     bodies = [state.summary, *(p.sentences for s in state.sections for p in s.paragraphs)]
     runs = [list(run) for body in bodies for new, run in groupby(body, fresh.__contains__) if new]
     facts = [[fact_behind(s.citations[0], bench.archive) for s in run] for run in runs]
@@ -229,7 +233,7 @@ def _reworded(state: SummaryState, writer: Writer, bench: Workbench) -> SummaryS
         return [s for new, run in groups for s in (worded[runs.index(run)] if new else run)]
 
     def final(change: ClaimChange) -> ClaimChange:
-        if change.after is None:
+        if change.after not in fresh or change.after is None:
             return change
         fact = fact_behind(change.after.citations[0], bench.archive)
         written = (s for sentences in worded for s in sentences if fact.backs(s))

@@ -1,7 +1,9 @@
 """Reads the candidates of each open section, and writes it from the lines that were chosen."""
 
+from dataclasses import replace
 from typing import Any
 
+from deep_researcher.graph.computing import computed
 from deep_researcher.state import SummaryState
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.draft import Draft
@@ -11,9 +13,11 @@ _WORDS_IN_A_LOOP = 1500
 
 
 def summarize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
-    draft = Draft(state, bench)
+    worked = computed(state, bench)
+    results = [*state.web_research_results, *worked.get("web_research_results", ())]
+    draft = Draft(replace(replace(state, **worked), web_research_results=results), bench)
     if state.research_loop_count < bench.settings.loops:
         draft.grow(_WORDS_IN_A_LOOP)
     else:
         draft.grow()
-    return draft.changes()
+    return worked | draft.changes()

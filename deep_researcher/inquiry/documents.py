@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import PurePath
 
 from deep_researcher.evidence import Passage
 from deep_researcher.index.ranking import rank
 from deep_researcher.inquiry.grading import is_slight, merits
+from deep_researcher.inquiry.queries import shortened
 from deep_researcher.inquiry.screening import screened
 from deep_researcher.protocols import Source
 from deep_researcher.text.words import natural_order
@@ -38,7 +40,7 @@ def named_in(request: str, documents: Sequence[str], *, bare: bool = False) -> l
 
 def passages_to_read(document: str, question: str, words: int, bench: Workbench) -> list[Passage]:
     """Its opening and what bears on the question. With no question, passages from all over it."""
-    whole = _passages(document, bench.sources)
+    whole = passages_of(document, bench.sources)
     if question:
         most = max(6, words // 20)
         found = [hit.passage for hit in rank(question, whole, bench.embedder, 2 * most)]
@@ -52,12 +54,19 @@ def passages_to_read(document: str, question: str, words: int, bench: Workbench)
     return passages
 
 
+def search_locally(question: str, k: int, bench: Workbench) -> list[Passage]:
+    """Of the sources that can list their documents, so that no query leaves the machine."""
+    own = (s for s in bench.sources if hasattr(s, "documents") and not s.remote)
+    return [hit.passage for source in own for hit in source.search(shortened(question), k).hits]
+
+
 def with_surroundings(found: Sequence[Passage], source: Source, bench: Workbench) -> list[Passage]:
     """Adds the list or listing that one of the best introduces, and the caption over its rows."""
     extra = []
+    read = cache(lambda document: passages_of(document, [source]))
     for passage in found[:_WITH_SURROUNDINGS] if not source.remote else ():
         offset = 1 if passage.text.endswith(":") else -1 if passage.kind == "row" else 0
-        whole = _passages(passage.source, [source]) if offset else []
+        whole = read(passage.source) if offset else []
         extra += [
             other
             for other in whole
@@ -66,6 +75,6 @@ def with_surroundings(found: Sequence[Passage], source: Source, bench: Workbench
     return list(dict.fromkeys([*found, *screened(extra, (), bench)]))
 
 
-def _passages(document: str, sources: Sequence[Source]) -> list[Passage]:
+def passages_of(document: str, sources: Sequence[Source]) -> list[Passage]:
     readers = (s for s in sources if hasattr(s, "documents") and hasattr(s, "passages"))
     return next(filter(None, (reader.passages(document) for reader in readers)), [])

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from deep_researcher.computing.working import from_tables
 from deep_researcher.errors import OutOfTime
 from deep_researcher.inquiry.clauses import described_by_a_name
 from deep_researcher.inquiry.names import names, roots, share
@@ -45,6 +46,8 @@ def filled(template: str, value: str) -> str:
 
 
 def understand(request: str, bench: Workbench) -> Brief:
+    if from_tables(request, bench) is not None:
+        return Brief("fact", request)
     brief = brief_by_code(request)
     with suppress(OutOfTime):
         if bench.assistant:

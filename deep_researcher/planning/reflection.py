@@ -81,6 +81,8 @@ def next_queries(state: SummaryState, gaps: Sequence[Gap], bench: Workbench) -> 
 def _for_gap(gap: Gap, state: SummaryState, bench: Workbench) -> list[Query]:
     assert state.brief
     question, asked = gap.question.text, in_full(gap.question, state.brief)
+    if any(reading.is_final for reading in state.readings if reading.question == question):
+        return []
     searched = [r.query for r in state.web_research_results if r.question == question]
     own = [kept for kept in state.evidence if kept.question == question]
     if hop := unasked(_next_hop(question, state), searched):

@@ -1,5 +1,6 @@
 """Finds the few words on a page that answer a question of fact, and the lines that give them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
@@ -26,6 +27,10 @@ class Finding:
     lines: list[Fact]
     question: str = ""
     answer: str = ""
+    in_part: bool = False
+    """The lines are the likeliest, but no reader was sure of them."""
+    replaced: Sequence[Fact] = ()
+    """The earlier word, where the lines are a later one."""
 
 
 def read_fact(

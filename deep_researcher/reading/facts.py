@@ -130,6 +130,8 @@ def _with_columns(row: str, heading: str) -> str:
         [cell.strip() for cell in text.strip(" |").split("|")]
         for text in (columns[1] if columns else heading, row)
     )
+    if len(cells) == len(names) + 1 > 2:  # The corner above the rows' labels is often empty.
+        names.insert(0, "")
     if len(names) != len(cells) or len(names) < 2:
         return row
     named = (f"{n}: {cell}" if n else cell for n, cell in zip(names, cells, strict=True) if cell)

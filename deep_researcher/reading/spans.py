@@ -1,5 +1,6 @@
 """Answers a question of fact by the encoders alone, where there is no model or no valid reply."""
 
+import re
 from dataclasses import replace
 
 from deep_researcher.evidence import Passage
@@ -17,6 +18,8 @@ from deep_researcher.workbench import Workbench
 _SEARCHED_FOR_A_SPAN = 3
 _CLEARLY_RELEVANT = 3.0
 _DOUBTFUL = -6.0
+_OF_A_ROW = 0.8
+_SENT = re.compile(r"(?i)\b(?:sen[dt]|wrote|writ|e?-?mail|messag)")
 
 
 def answer_by_encoders(
@@ -39,6 +42,13 @@ def _answer_in(
     passage = lines[0].passage
     if passage.kind == "row":
         passage = replace(passage, text=lines[0].shown)
+        # A row that lacks a word of the question is about something else. A mail's header has
+        # the subject's words, so it answers only a question for one of its fields.
+        asked, fields = telling_roots(question), re.findall(r"(?:^|; )([^:;]+):", passage.text)
+        held = set(roots(f"{passage.source} {passage.in_context}".replace("_", " ")))
+        is_header = passage.locator == "header" and not share(" ".join(fields), question)
+        if len(asked & held) < _OF_A_ROW * len(asked) or (is_header and not _SENT.search(question)):
+            return None
     if not (bench.answer_finder and asks_for_a_span(question)) or passage.kind == "row":
         is_clear = merit >= _CLEARLY_RELEVANT and adds(question, passage, bench)
         return (lines[:1], "") if is_clear else None

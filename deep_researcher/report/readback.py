@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import accumulate
 
-from deep_researcher.evidence import REPORT_MARK, Citation
+from deep_researcher.evidence import COMPUTED, REPORT_MARK, Citation
 from deep_researcher.report.escape import unescape
 from deep_researcher.report.notices import NO_ANSWER, OPENINGS
 from deep_researcher.report.references import REFERENCES
@@ -13,6 +13,7 @@ from deep_researcher.text.sentences import is_finished, split_sentences
 from deep_researcher.text.words import words
 
 ONLY_ITS_QUOTES = "it is inferred: its quotes still stand, but the conclusion was not checked"
+NOT_RECOMPUTED = "it is computed: its quotes still stand, and `refresh` would compute it again"
 _FOOTNOTE = re.compile(r"^\[\^(\d+)\]: (.+?\)|.+?): “(.*)”[ \t]*$", re.M)
 _CITED = re.compile(r"(.+?)((?:(?<!\\)\[\^\d+\])+)|(.+)")
 _MARKER = r"(?<!\\)\[\^\d+\]"
@@ -52,7 +53,9 @@ def read_claims(markdown: str) -> list[Claim]:
             text, inferred = _unmarked(cited or bare)
             if text == "Example:" and citations:
                 claims.append(Claim(citations[0].quote, citations))
-            elif quoted := re.fullmatch(r"“(.*)”\.?", text):
+            elif text.startswith(COMPUTED) and citations:
+                claims.append(Claim(text, citations))
+            elif quoted := re.fullmatch(r"(?:Earlier[^“]*: )?“(.*)”\.?", text):
                 claims.append(Claim(quoted[1], citations))
             elif sentences := split_sentences(text):
                 claims += [Claim(sentence, []) for sentence in sentences[:-1]]

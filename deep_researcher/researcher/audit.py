@@ -8,11 +8,11 @@ from functools import cache
 from pathlib import Path
 
 from deep_researcher.errors import ReadError, ResearchError
-from deep_researcher.evidence import Citation, Passage, Verdict
+from deep_researcher.evidence import COMPUTED, Citation, Passage, Verdict
 from deep_researcher.readers import Limits, read_file
 from deep_researcher.readers.passages import split_passages
 from deep_researcher.report.escape import printable
-from deep_researcher.report.readback import ONLY_ITS_QUOTES, Claim, read_claims
+from deep_researcher.report.readback import NOT_RECOMPUTED, ONLY_ITS_QUOTES, Claim, read_claims
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.runs.storage import open_storage
@@ -56,6 +56,8 @@ class Audit:
         citations = [citation for citation, _ in found]
         if claim.inferred:
             return Verdict(claim.text, "supported", _UNJUDGED, citations, ONLY_ITS_QUOTES)
+        if claim.text.startswith(COMPUTED):
+            return Verdict(claim.text, "supported", _UNJUDGED, citations, NOT_RECOMPUTED)
         if any(_bare(claim.text) in (_bare(plain(c.quote)), _bare(c.quote)) for c in citations):
             return Verdict(claim.text, "supported", 1.0, citations)
         verdict = self._checker.check_quotes(claim.text, citations, found[0][1].context)

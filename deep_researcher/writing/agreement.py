@@ -68,7 +68,8 @@ def cross_checked(
     A question that was `asked` keeps a sentence, even one that another section has said.
     """
     pool = Pool(evidence, bench.archive, bench.embedder)
-    found = compare_sources([s for p in paragraphs for s in p.sentences], pool, bench.entailer)
+    open_to_dispute = [s for p in paragraphs if not p.is_settled for s in p.sentences]
+    found = compare_sources(open_to_dispute, pool, bench.entailer)
     kept: list[Paragraph] = []
     said: list[Sentence] = []
     for paragraph in paragraphs:

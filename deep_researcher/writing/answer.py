@@ -8,24 +8,48 @@ from deep_researcher.inquiry.names import share
 from deep_researcher.prompting.assistant import Prompt, estimate_tokens
 from deep_researcher.reading.fact_reader import Finding
 from deep_researcher.reading.facts import Fact, subject_of_document
+from deep_researcher.reading.lookup import Lookup
+from deep_researcher.reading.succession import when
+from deep_researcher.state import Paragraph, Question
+from deep_researcher.text.sentences import is_finished
 from deep_researcher.verify.inference import rests_on
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.writer import Writer, attributed, with_antecedents
 
+_UNSURE = "No answer could be confirmed, so the likeliest lines are given. They may not answer it."
+
+
+def answer_to(
+    question: Question, lookup: Lookup, writer: Writer, bench: Workbench
+) -> list[Paragraph]:
+    """The answer with what it replaced, then the hops that led to it."""
+    paragraphs: list[Paragraph] = []
+    for n, found in enumerate(lookup.answer(question)):
+        sentences = write_answer(found, writer, bench)
+        if not n and (found.in_part or not sentences):
+            lookup.doubt(question)
+            bench.journal.warn(_UNSURE)
+        if not sentences:
+            sentences = [line.quoted for line in with_antecedents(found.lines)]
+        sentences = [*writer.new(sentences), *(_earlier(line, bench) for line in found.replaced)]
+        paragraphs.append(Paragraph(sentences, question.text, is_settled=bool(found.replaced)))
+    return paragraphs
+
 
 def write_answer(finding: Finding, writer: Writer, bench: Workbench) -> list[Sentence]:
-    """If no sentence passes its check, the lines are quoted."""
-    if not finding.question:
-        return writer.write([finding.lines])[0]
+    """Quotes where no model wrote. Nothing if the lines do not bear out what it wrote."""
     lines = with_antecedents(finding.lines)
-    [reply] = writer.replies([_prompt(finding, writer.wishes)])
-    texts = writer.sentences_in(reply, lines)
-    passed = list(filter(None, writer.checked(texts, lines)))
-    if texts and not passed:
-        passed = _inferred(texts[0], finding, bench)
-    if not (passed and _keeps_the_answer(passed, finding)):
-        passed = [line.quoted for line in lines]
-    return writer.new(passed)
+    [reply] = writer.replies([_prompt(finding, writer.wishes)]) if finding.question else [None]
+    if not (texts := writer.sentences_in(reply, lines)):
+        return [line.quoted for line in lines]
+    passed = list(filter(None, writer.checked(texts, lines))) or _inferred(texts[0], finding, bench)
+    return passed if _keeps_the_answer(passed, finding) else []
+
+
+def _earlier(line: Fact, bench: Workbench) -> Sentence:
+    date, stop = when(line.passage, bench), "" if is_finished(line.text) else "."
+    text = f"Earlier{f' ({date})' if date else ''}: “{line.text}”{stop}"
+    return Sentence(text, "written", [line.citation])
 
 
 def _inferred(text: str, finding: Finding, bench: Workbench) -> list[Sentence]:

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from itertools import groupby
 from typing import Any
 
-from deep_researcher.evidence import Citation, Sentence
+from deep_researcher.evidence import Citation
 from deep_researcher.inquiry.judge import PUBLISHED
 from deep_researcher.protocols import Progress
 from deep_researcher.reading.facts import Fact
@@ -14,7 +14,7 @@ from deep_researcher.report.style import style_of
 from deep_researcher.state import SUMMARY, Kept, Paragraph, Question, SourceRef, SummaryState
 from deep_researcher.text.words import natural_order, word_count
 from deep_researcher.workbench import Workbench
-from deep_researcher.writing.answer import write_answer
+from deep_researcher.writing.answer import answer_to
 from deep_researcher.writing.grouping import grouped
 from deep_researcher.writing.repetition import DuplicateFilter
 from deep_researcher.writing.writer import Writer
@@ -89,8 +89,8 @@ class Draft:
             for question, words in due:
                 if self.study.is_a_fact(question):
                     hopping.add(question)
-                    for found in self.study.lookup.answer(question):
-                        self._add(question, write_answer(found, self.writer, self._bench))
+                    for told in answer_to(question, self.study.lookup, self.writer, self._bench):
+                        self._add(told)
                 else:
                     waiting += [(question, found) for found in self._read(question, words)]
                 if len(waiting) >= slots:
@@ -156,14 +156,12 @@ class Draft:
         written = self.writer.write([lines for _, lines in waiting])
         for (question, lines), sentences in zip(waiting, written, strict=True):
             listing = self._listing(lines) if question.heading != SUMMARY else None
-            self._add(question, sentences, listing)
+            self._add(Paragraph(sentences, question.text, listing))
         waiting.clear()
 
-    def _add(
-        self, question: Question, sentences: list[Sentence], listing: Citation | None = None
-    ) -> None:
-        if sentences:
-            self.paragraphs.append(paragraph := Paragraph(sentences, question.text, listing))
+    def _add(self, paragraph: Paragraph) -> None:
+        if paragraph.sentences:
+            self.paragraphs.append(paragraph)
             self._running = f"{self._running}\n\n{paragraph.text}".lstrip()
             self._bench.journal.notify(Progress(paragraph.text, prose=True))
 

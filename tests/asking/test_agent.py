@@ -5,8 +5,8 @@ import pytest
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
 
-from deep_researcher.answering.agent import MOST_STEPS
 from deep_researcher.answering.answerer import Answerer
+from deep_researcher.computing.agent import MOST_STEPS
 from deep_researcher.models.chat import from_langchain
 from deep_researcher.protocols import ChatRequest, Message, ToolCall
 from deep_researcher.settings import Settings

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deep_researcher.answering.arithmetic import Refused, evaluate, tokens_of
-from deep_researcher.answering.calculator import calculate, evident_calculation, operation_for
+from deep_researcher.computing.arithmetic import Refused, evaluate, tokens_of
+from deep_researcher.computing.calculator import calculate, evident_calculation, operation_for
 from deep_researcher.evidence import Passage
 from deep_researcher.reading.facts import facts_of
 

@@ -36,7 +36,11 @@ def lines_of(*texts):
 
 def write(reply, *texts, question="", answer=""):
     bench = bench_for(FakeModel(otherwise=reply))
-    sentences = write_answer(Finding(lines_of(*texts), question, answer), Writer(bench), bench)
+    writer, lines = Writer(bench), lines_of(*texts)
+    if question:
+        sentences = write_answer(Finding(lines, question, answer), writer, bench)
+    else:
+        [sentences] = writer.write([lines])
     return [(sentence.kind, sentence.text) for sentence in sentences]
 
 
@@ -65,12 +69,10 @@ def test_a_papers_we_is_never_ours():
     assert write(theirs, source) == [("written", theirs)]
 
 
-@pytest.mark.parametrize(
-    ("reply", "kind"), [(GOOD, "written"), ("The canal was opened in May 1887.", "quote")]
-)
-def test_a_rewording_must_keep_the_answer(reply, kind):
-    [(found, text)] = write(reply, OPENED, question="Who opened the canal?", answer="Queen Adela")
-    assert found == kind and "Queen Adela" in text
+def test_a_rewording_must_keep_the_answer():
+    asked = {"question": "Who opened the canal?", "answer": "Queen Adela"}
+    assert write(GOOD, OPENED, **asked) == [("written", GOOD)]
+    assert not write("The canal was opened in May 1887.", OPENED, **asked)
 
 
 def test_a_changed_word_that_the_checker_barely_passes_is_not_published():

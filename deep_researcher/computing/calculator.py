@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from deep_researcher.answering.arithmetic import Refused, Token, evaluate, tokens_of
-from deep_researcher.answering.notes import anchors, in_context, speaks_of
-from deep_researcher.evidence import Sentence
+from deep_researcher.computing.arithmetic import Refused, Token, evaluate, shown, tokens_of, written
+from deep_researcher.computing.notes import anchors, in_context, speaks_of
+from deep_researcher.evidence import COMPUTED, Sentence
 from deep_researcher.inquiry.judge import coverage
 from deep_researcher.reading.facts import Fact
 from deep_researcher.verify.figures import Figure, figures
@@ -32,7 +32,6 @@ _NOT_FOR_A_FIGURE = re.compile(
 )
 _ABOUT_TIME = re.compile(r"(?i)\bhow (?:many (?:\w+ )?years|long|old|much (?:older|earlier|later))")
 _ON_THE_QUESTION = 0.5
-_SHOWN = {"-": "−", "*": "×", "/": "÷"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Calculation:
     @property
     def sentence(self) -> Sentence:
         quotes = [fact.citation for fact in self.inputs]
-        return Sentence(f"Computed: {self.text}.", "written", quotes, "computed")
+        return Sentence(f"{COMPUTED} {self.text}.", "written", quotes, "computed")
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ def calculate(expression: str, question: str, notes: Sequence[Fact]) -> Calculat
         if isinstance(token, Fraction) and not _is_constant(tokens, place, kind, len(used)):
             meant = [one for one in available if one.is_meant_by(token)]
             if not meant:
-                raise Refused(f"{_number(token)} is not a figure in the notes that fits")
+                raise Refused(f"{written(token)} is not a figure in the notes that fits")
             used.append(next((one for one in meant if one not in used), meant[0]))
             is_share = used[-1].figure.unit == "%" and token * 100 == used[-1].value
             tokens[place] = token if is_share else abs(used[-1].value)
@@ -104,12 +103,12 @@ def evident_calculation(question: str, notes: Sequence[Fact]) -> Calculation | N
     """The calculation that needs no judgement: one figure for each thing that is asked about."""
     kind = operation_for(question)
     found = _inputs(question, notes)
-    values = [_number(one.value) for one in sorted(found, key=lambda one: -one.value)]
+    values = [written(one.value) for one in sorted(found, key=lambda one: -one.value)]
     expression = ""
     if kind in ("difference", "ratio") and len(found) == 2:
         expression = ("-" if kind == "difference" else "/").join(values)
     elif kind in ("sum", "average") and len(found) <= len(anchors(question)):
-        total = "+".join(_number(one.value) for one in found)
+        total = "+".join(written(one.value) for one in found)
         expression = total if kind == "sum" else f"({total}) / {len(found)}"
     elif kind == "percentage" and (ends := _before_and_after(question, found)):
         expression = "({1} - {0}) / {0} * 100".format(*ends)
@@ -123,7 +122,7 @@ def _before_and_after(question: str, found: Sequence[_Input]) -> list[str]:
     years = sorted(anchor for anchor in anchors(question) if anchor.isdigit())
     dated = [[one for one in found if year in one.fact.text] for year in years]
     is_plain = len(found) == 2 and [len(some) for some in dated] == [1, 1]
-    return [_number(some[0].value) for some in dated] if is_plain else []
+    return [written(some[0].value) for some in dated] if is_plain else []
 
 
 def _inputs(question: str, notes: Sequence[Fact]) -> list[_Input]:
@@ -191,19 +190,7 @@ def _worked(tokens: Sequence[Token], used: Sequence[_Input], kind: str) -> Calcu
     elif kind == "percentage" and 100 in tokens and "*" in tokens and "%" not in units:
         unit = "%"
     years = {one.value for one in used if one.figure.is_year}
-    parts = [
-        _SHOWN.get(token, token) if isinstance(token, str) else _number(token, token in years)
-        for token in tokens
-    ]
-    working = " ".join(parts).replace("( ", "(").replace(" )", ")")
-    exact = Fraction(_number(result).replace(",", "")) == result
-    text = f"{working} {'=' if exact else '≈'} {_number(result)}{'' if unit == '%' else ' '}{unit}"
+    working = shown([t if isinstance(t, str) else written(t, t in years) for t in tokens])
+    exact = Fraction(written(result).replace(",", "")) == result
+    text = f"{working} {'=' if exact else '≈'} {written(result)}{'' if unit == '%' else ' '}{unit}"
     return Calculation(text.strip(), list(dict.fromkeys(one.fact for one in used)))
-
-
-def _number(value: Fraction, is_year: bool = False) -> str:
-    if value.denominator == 1:
-        return f"{value.numerator:{'' if is_year else ','}d}"
-    is_decimal = (value * 10**6).denominator == 1
-    places = 6 if is_decimal or abs(value) < Fraction(1, 10) else 2
-    return f"{float(value):,.{places}f}".rstrip("0").rstrip(".")

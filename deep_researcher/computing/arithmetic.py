@@ -19,6 +19,7 @@ _LEVELS: list[dict[Token, Callable[[Fraction, Fraction], Fraction]]] = [
     {"+": operator.add, "-": operator.sub},
     {"*": operator.mul, "/": operator.truediv},
 ]
+_SHOWN = {"-": "−", "*": "×", "/": "÷"}
 _SHAPE = "give numbers joined by + - * / and brackets, as in (12 - 3) / 3"
 
 
@@ -76,3 +77,16 @@ def _operand(left: list[Token]) -> Fraction:
         if left and left.pop() == ")":
             return value
     raise Refused(_SHAPE)
+
+
+def written(value: Fraction, is_year: bool = False) -> str:
+    if value.denominator == 1:
+        return f"{value.numerator:{'' if is_year else ','}d}"
+    is_decimal = (value * 10**6).denominator == 1
+    places = 6 if is_decimal or abs(value) < Fraction(1, 10) else 2
+    return f"{float(value):,.{places}f}".rstrip("0").rstrip(".")
+
+
+def shown(parts: Sequence[str]) -> str:
+    """An expression as it is printed."""
+    return " ".join(_SHOWN.get(part, part) for part in parts).replace("( ", "(").replace(" )", ")")

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import ValidationError, create_model
 
-from deep_researcher.answering.notes import in_context
+from deep_researcher.computing.notes import in_context
 from deep_researcher.inquiry.queries import shortened
 from deep_researcher.prompting.assistant import Prompt
 from deep_researcher.protocols import ChatReply

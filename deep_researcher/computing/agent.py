@@ -5,16 +5,16 @@ The model only proposes steps. Code runs them, and code checks the calculation.
 
 from dataclasses import dataclass, field
 
-from deep_researcher.answering.arithmetic import Refused
-from deep_researcher.answering.calculator import (
+from deep_researcher.computing.arithmetic import Refused
+from deep_researcher.computing.calculator import (
     Calculation,
     calculate,
     evident_calculation,
     without_cues,
 )
-from deep_researcher.answering.notes import anchors, covering, in_context, ranked_notes, speaks_of
-from deep_researcher.answering.searching import Searches
-from deep_researcher.answering.tools import Action, Chooser
+from deep_researcher.computing.notes import anchors, covering, in_context, ranked_notes, speaks_of
+from deep_researcher.computing.searches import Searches
+from deep_researcher.computing.tools import Action, Chooser
 from deep_researcher.errors import OutOfTime
 from deep_researcher.inquiry.queries import is_a_query, shortened
 from deep_researcher.reading.facts import Fact

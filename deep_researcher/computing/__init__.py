@@ -1,0 +1,1 @@
+"""Results that code works out: queries over tables, and arithmetic on cited figures."""
