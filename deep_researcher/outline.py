@@ -1,4 +1,4 @@
-"""A user's own outline, as the plain text of its entries: each a heading or a question."""
+"""A user's own outline, or a table's columns and rows, as the plain text of their entries."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _MOST_ENTRIES, _LONGEST_ENTRY = 40, 500
+_MOST_LABELS, _LONGEST_LABEL = {"columns": 20, "rows": 1000}, 200
 _ITEM, _PLAIN = 7, 8
 """Ranks below those of the six headings."""
 # Front matter, comments, and the fence that an outline copied from a chat comes in.
@@ -56,8 +57,7 @@ def checked_entries(given: object) -> tuple[str, ...]:
     """Entries are text already, so none is read as Markdown. An empty list means no outline."""
     if not isinstance(given, list | tuple) or not all(isinstance(item, str) for item in given):
         raise UsageError("the outline should be a list of headings or questions")
-    texts = (" ".join(_UNPRINTABLE.sub(" ", _INVISIBLE.sub("", item)).split()) for item in given)
-    entries = tuple(dict.fromkeys(text for text in texts if re.search(r"\w", text)))
+    entries = tuple(dict.fromkeys(text for text in map(_cleaned, given) if re.search(r"\w", text)))
     if given and not entries:
         raise UsageError("the outline is empty; write a heading or a question on each line")
     if len(entries) > _MOST_ENTRIES:
@@ -71,6 +71,34 @@ def checked_entries(given: object) -> tuple[str, ...]:
             "shorten it to a heading or a question"
         )
     return entries
+
+
+def labels_of(given: object, what: str) -> tuple[str, ...]:
+    """`what` is "columns" or "rows". With lines, semicolons or bars, a comma is part of a label."""
+    if isinstance(given, str):
+        mark = next((mark for mark in "\n\t;|；，、" if mark in given.strip()), ",")
+        given = re.findall(rf'\s*("[^"]*"|(?:\([^()]*\)|[^{mark}])+)', given) if given else []
+        given = [_without(_BULLET, item.strip()).strip('"“”') for item in given]
+    if not isinstance(given, list | tuple) or not all(isinstance(item, str) for item in given):
+        raise UsageError(f'the {what} should be a list of names, or a text such as "A, B, C"')
+    labels: dict[str, str] = {}
+    for text in filter(None, map(_cleaned, given)):
+        labels.setdefault(text.casefold(), text)
+    if len(labels) > _MOST_LABELS[what]:
+        raise UsageError(
+            f"there are {len(labels)} {what}; keep {_MOST_LABELS[what]} at most, "
+            "or make several tables"
+        )
+    if long := next((text for text in labels.values() if len(text) > _LONGEST_LABEL), None):
+        raise UsageError(
+            f"“{long[:40]}…” is over {_LONGEST_LABEL} characters long; "
+            f"shorten it, or put commas between the {what}"
+        )
+    return tuple(labels.values())
+
+
+def _cleaned(text: str) -> str:
+    return " ".join(_UNPRINTABLE.sub(" ", _INVISIBLE.sub("", text)).split())
 
 
 def _lines(markdown: str) -> Iterator[_Line]:

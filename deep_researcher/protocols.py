@@ -135,7 +135,7 @@ class Archive(Protocol):
     def passage(self, passage_id: str) -> Passage: ...
 
     def log(self, step: int, events: Sequence[Mapping[str, Any]]) -> None:
-        """Replaces what an interrupted try at the same step logged."""
+        """Replaces what an interrupted try at the same step logged. Below 0 are table cells."""
 
     def events(self, step: int) -> list[dict[str, Any]]: ...
 
@@ -147,7 +147,7 @@ class Progress:
     message: str
     done: int = 0
     total: int = 0
-    unit: Literal["", "bytes", "files"] = ""
+    unit: Literal["", "bytes", "files", "cells"] = ""
     warning: bool = False
     """A warning is also kept in the run's record."""
     prose: bool = False

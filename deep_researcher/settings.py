@@ -15,10 +15,18 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from deep_researcher.errors import UsageError
-from deep_researcher.outline import checked_entries, parse_outline
+from deep_researcher.outline import checked_entries, labels_of, parse_outline
 
 PREFIX = "DEEP_RESEARCHER_"
 CONFIG_NAME = "deep-researcher.toml"
@@ -47,6 +55,8 @@ class Settings(BaseModel):
     loops: int = _field(3, "The most research loops that a run may take", ge=1, le=100)
     words: int = _field(1500, "The length of the report's prose", ge=200, le=5000)
     outline: tuple[str, ...] = _field((), "The report's sections: a Markdown file, or a list")
+    columns: tuple[str, ...] = _field((), "The columns of a table, as a list or as `A, B, C`")
+    rows: tuple[str, ...] = _field((), "The things or files that a table compares, likewise")
     deadline: float | None = _field(None, "Time for a run, as `90s`, `10m` or `1h`", gt=0)
     max_searches: int | None = _field(None, "The most searches that a run may make", ge=1)
     review: bool = _field(False, "Pause for approval after the plan and before the report")
@@ -151,6 +161,14 @@ class Settings(BaseModel):
             if isinstance(value, str | os.PathLike):
                 return parse_outline(_outline_text(expanded(value)))
             return checked_entries(value)
+        except UsageError as error:
+            raise ValueError(str(error)) from None
+
+    @field_validator("columns", "rows", mode="before")
+    @classmethod
+    def _labels(cls, value: Any, info: ValidationInfo) -> tuple[str, ...]:
+        try:
+            return labels_of(value, str(info.field_name))
         except UsageError as error:
             raise ValueError(str(error)) from None
 

@@ -13,7 +13,10 @@ from deep_researcher.evidence import Author, Citation, Sentence, Skipped, Work
 T = TypeVar("T")
 Status = Literal["running", "complete", "partial", "no_evidence", "paused", "rejected", "failed"]
 Answered = Literal["yes", "partly", "no"]
-Shape = Literal["fact", "explanation", "overview", "comparison", "survey", "summary", "history"]
+Shape = Literal[
+    "fact", "explanation", "overview", "comparison", "survey", "summary", "history", "table"
+]
+ColumnType = Literal["date", "duration", "number", "name", "text"]
 
 
 SUMMARY = "Summary"
@@ -163,6 +166,52 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Column:
+    name: str
+    question: str
+    """`X` stands for the row's subject, in a table that has subjects."""
+    type: ColumnType = "text"
+    cues: str = ""
+    """For a question too broad to search with: words, one of which an answer must have."""
+    suggested: bool = False
+    """Nobody asked for it, so it is left out if the sources say too little on it."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    values: list[Sentence] = field(default_factory=list)
+    """None where the sources are silent, and several where they disagree."""
+    read: str = ""
+    """A fingerprint of the lines that were read, by which a refresh knows that they stand."""
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    document: str = ""
+    """The one source that fills it. Without one, it is searched for by its label."""
+    cells: list[Cell] = field(default_factory=list)
+    """Fewer than the columns until all of them have been read."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: list[Column]
+    rows: list[Row]
+    every_document: bool = False
+    """It has a row for each document, so a refresh adds one for a new file."""
+
+    @property
+    def values(self) -> list[Sentence]:
+        return [value for row in self.rows for cell in row.cells for value in cell.values]
+
+    @property
+    def citations(self) -> list[Citation]:
+        return [citation for value in self.values for citation in value.citations]
+
+
+@dataclass(frozen=True)
 class Conflict:
     first: Citation
     second: Citation
@@ -263,6 +312,7 @@ class SummaryState:
     summary: list[Sentence] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
     """Those that have text."""
+    tables: list[Table] = field(default_factory=list)
     answered: Answered | None = None
     """Set by the last step. Runs of the first release lack it."""
     nearest: list[Citation] = field(default_factory=list)
@@ -304,7 +354,7 @@ class SummaryState:
 
 STORED_TYPES = (
     *(Question, Query, Kept, SearchResult, SourceRef, Paragraph, Section, Conflict, Usage),
-    *(ClaimChange, Review, Remarks, Brief, Reading),
     *(Lead, Citation, Sentence, Skipped, Author, Work, SummaryState),
+    *(ClaimChange, Review, Remarks, Brief, Reading, Column, Cell, Row, Table),
 )
 """The only classes that a checkpoint may bring to life."""

@@ -51,6 +51,8 @@ class Context(BaseModel):
     loops: int | None = Field(default=None, description="The most research loops")
     words: int | None = Field(default=None, description="The length of the report's prose")
     outline: list[str] | None = Field(default=None, description="Headings or questions, in order")
+    columns: list[str] | None = Field(default=None, description="The columns of a table")
+    rows: list[str] | None = Field(default=None, description="The things or files that it compares")
 
 
 @dataclass

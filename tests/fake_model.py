@@ -25,6 +25,9 @@ _BY_PROPERTY = {
     "operation": ["query"],
     "formula": ["formula"],
     "line": ["line"],
+    "aspects": ["aspects"],
+    "type": ["column"],
+    "value": ["cell"],
     "lines": ["read", "read_fact"],
     "query": ["reflect"],
     "question": ["standalone"],
@@ -148,6 +151,21 @@ def _read_fact(asked):
     return {"stated": True, "answer": " ".join(rest), "lines": [best]}
 
 
+def _column(asked):
+    name = asked._values("request", "column")[-1][1].lower()
+    types = {"date": "date", "period": "duration", "rent": "number", "landlord": "name"}
+    type = next((type for word, type in types.items() if word in name), "text")
+    return {"type": type, "question": ""}
+
+
+def _cell(asked):
+    """Answers with the end of the first line that has all the words of the column's name."""
+    wanted = asked.question.partition(" of ")[0]
+    lines = [line for line in asked._values("line") if share(wanted, line) == 1]
+    value = lines[0].rpartition(" is ")[2] if lines else ""
+    return {"stated": bool(lines), "value": value}
+
+
 def _write(asked):
     return reworded(" ".join(asked.notes))
 
@@ -155,6 +173,9 @@ def _write(asked):
 _DEFAULTS = {
     "brief": _brief,
     "hops": {"first": "", "then": ""},
+    "aspects": {"aspects": ""},
+    "column": _column,
+    "cell": _cell,
     "read": _read,
     "read_fact": _read_fact,
     "reflect": lambda asked: {"query": f"{asked.question.rstrip('?')} records"},

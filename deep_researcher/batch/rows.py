@@ -161,7 +161,7 @@ def _row(file: Path, line: int, names: list[str], cells: list[Any]) -> Row:
 def _value(name: str, cell: str) -> str | list[str]:
     if name in ("docs", "web"):
         return [item.strip() for item in re.split(r"[;\n]", cell) if item.strip()] or ""
-    if name == "outline":
+    if name in ("outline", "columns", "rows"):
         return cell.strip()
     text = one_line(cell)
     return text[0] + text[2:] if name == "words" and _THOUSANDS.fullmatch(text) else text

@@ -13,7 +13,7 @@ from deep_researcher.outline import checked_entries
 from deep_researcher.protocols import Notify, Progress
 from deep_researcher.researcher.api import Researcher, working_model
 from deep_researcher.researcher.locations import Locations
-from deep_researcher.researcher.stored_settings import PORTABLE
+from deep_researcher.researcher.stored_settings import OF_ONE_REPORT, PORTABLE
 from deep_researcher.runs.postgres.connection import connect
 from deep_researcher.runs.storage import open_storage
 from deep_researcher.settings import Settings
@@ -77,7 +77,7 @@ class Work:
         if given.get("docs") or given.get("web"):
             given = {"docs": (), "web": (), **given}
         # Never the worker's own, and never a string, which would name a file on this machine.
-        given = given | {"outline": checked_entries(given.get("outline", ()))}
+        given = OF_ONE_REPORT | given | {"outline": checked_entries(given.get("outline", ()))}
         # A job can ask for more privacy than its worker has, and never for less.
         return self._own.replace(**given | {"offline": True if given.get("offline") else None})
 

@@ -20,7 +20,7 @@ from deep_researcher.export.formats import FORMATS
 @click.option("--out", metavar="FILE", help="Where to write it [beside the Markdown report].")
 @options.together(options.queue, options.common)
 def export(run: str, format_: str | None, out: str | None, as_json: bool, **flags: Any) -> None:
-    """Write RUN's report as a web page, PDF, Word document or bibliography."""
+    """Write RUN's report as a web page, PDF, Word document, bibliography or spreadsheet."""
     from deep_researcher import Researcher
 
     by_suffix = {format.suffix: name for name, format in FORMATS.items()}

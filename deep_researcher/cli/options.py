@@ -45,6 +45,10 @@ words = click.option("--words", type=int, metavar="N", help="Length, 200 to 5000
 outline = click.option(
     "--outline", metavar="FILE", help="Your own sections, as Markdown headings or list items."
 )
+table = together(
+    click.option("--columns", metavar='"A, B"', help="Make a table with these columns."),
+    click.option("--rows", metavar='"X, Y"', help="Its rows [what is compared, or each document]."),
+)
 deadline = click.option("--deadline", metavar="TIME", help="Stop with what there is, as in 10m.")
 out = click.option("--out", metavar="FILE.md", help="Where to write the report [reports/].")
 user = click.option("--user", metavar="NAME", help="Whose remembered preferences apply.")

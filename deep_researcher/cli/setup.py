@@ -12,7 +12,7 @@ from deep_researcher.cli.options import settings_from, show, show_json
 
 @click.command()
 @options.together(options.docs, options.web, options.offline, options.model, options.loops)
-@options.together(options.words, options.outline, options.deadline, options.user)
+@options.together(options.words, options.outline, options.table, options.deadline, options.user)
 @options.together(options.queue, options.common)
 def config(as_json: bool, **flags: Any) -> None:
     """Show each setting and where it came from."""

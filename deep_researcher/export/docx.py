@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 import docx
 from docx.document import Document
+from docx.oxml import OxmlElement
 from docx.text.paragraph import Paragraph
 
 from deep_researcher.export.docx_parts import Footnotes, bookmark, link_to, set_styles
@@ -16,6 +17,7 @@ from deep_researcher.report.view import (
     Bullets,
     Claim,
     Comparison,
+    Grid,
     Inline,
     Listing,
     Notice,
@@ -111,18 +113,24 @@ class _Body:
             case Listing(caption, code):
                 self._fill(add(), [caption]).paragraph_format.keep_with_next = True
                 add(code, "Listing")
-            case Comparison():
-                self._table(block)
+            case Comparison(rows, heads):
+                self._table(heads, [[[side] for side in row] for row in rows])
+            case Grid(corner, names, lines):
+                self._table(
+                    [corner, *names], [[[Span(x.label, "strong")], *x.cells] for x in lines]
+                )
+                add()  # A table has no space after it.
 
-    def _table(self, comparison: Comparison) -> None:
-        table = self.document.add_table(1 + len(comparison.rows), 2, "Table Grid")
-        heads = [Span(head, "strong") for head in comparison.heads]
-        rows: list[Sequence[Inline]] = [heads, *comparison.rows]
-        for row, sides in zip(table.rows, rows, strict=True):
-            for cell, side in zip(row.cells, sides, strict=True):
-                paragraph = self._fill(cell.paragraphs[0], [side])
+    def _table(self, heads: Sequence[str], rows: Sequence[Sequence[Sequence[Inline]]]) -> None:
+        table = self.document.add_table(1 + len(rows), len(heads), "Table Grid")
+        every = [[[Span(head, "strong")] for head in heads], *rows]
+        for row, contents in zip(table.rows, every, strict=True):
+            for cell, content in zip(row.cells, contents, strict=True):
+                paragraph = self._fill(cell.paragraphs[0], content)
                 paragraph.style = "Table Text"
-                paragraph.paragraph_format.keep_with_next = sides is heads
+                paragraph.paragraph_format.keep_with_next = contents is every[0]
+        # The heads are repeated on each page.
+        table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
 
     def _fill(self, paragraph: Paragraph, content: Sequence[Inline]) -> Paragraph:
         for part in content:

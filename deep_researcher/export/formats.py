@@ -29,11 +29,14 @@ class Format:
 
 
 _WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+_EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 FORMATS = {
     "html": Format("html", ".html", "text/html; charset=utf-8"),
     "pdf": Format("pdf", ".pdf", "application/pdf", "typst"),
     "docx": Format("docx", ".docx", _WORD, "docx"),
     "bibtex": Format("bibtex", ".bib", "application/x-bibtex; charset=utf-8"),
+    "csv": Format("csv", ".csv", "text/csv; charset=utf-8"),
+    "xlsx": Format("xlsx", ".xlsx", _EXCEL),
 }
 
 

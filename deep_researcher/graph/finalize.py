@@ -6,6 +6,7 @@ from typing import Any
 
 from deep_researcher.evidence import Citation
 from deep_researcher.graph.citing import works_cited
+from deep_researcher.graph.tabulate import finished_tables
 from deep_researcher.inquiry import DEADLINE
 from deep_researcher.reading.facts import facts_of
 from deep_researcher.report.markdown import render_report
@@ -55,6 +56,7 @@ def finalize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
 
 def compose(state: SummaryState, changes: dict[str, Any], bench: Workbench) -> dict[str, Any]:
     """The last change to the state, with its verdict on itself and its Markdown."""
+    changes = changes | finished_tables(state, changes, bench)
     totals = {key: getattr(state, key) + changes.get(key, 0) for key in _TALLY}
     sources = add_new(state.sources_gathered, changes.get("sources_gathered", []))
     after = replace(replace(state, **changes | totals), sources_gathered=sources)

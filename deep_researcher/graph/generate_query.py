@@ -3,23 +3,24 @@
 from dataclasses import replace
 from typing import Any
 
-from deep_researcher.planning.brief import understand
 from deep_researcher.planning.coverage import with_documents
 from deep_researcher.planning.outline import is_open_ended, outline_of, previewed, waiting_queries
 from deep_researcher.state import SummaryState
+from deep_researcher.tables.plan import brief_and_tables, row_queries
 from deep_researcher.workbench import Workbench
 
 
 def generate_query(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     request, entries = state.research_topic, bench.settings.outline
-    brief = understand(request, bench)
+    brief, tables = brief_and_tables(request, bench)
     brief = brief if entries else with_documents(brief, request, bench)
-    state = replace(state, brief=brief, questions=outline_of(brief, entries))
-    state = replace(state, queries=waiting_queries(state))
+    state = replace(state, brief=brief, questions=outline_of(brief, entries), tables=tables)
+    state = replace(state, queries=[*waiting_queries(state), *row_queries(state, bench)])
     if is_open_ended(state) and not bench.journal.out_of_time:
         state = replace(state, questions=previewed(state, bench))
     return {
         "brief": brief,
+        "tables": tables,
         "questions": state.questions,
         "queries": state.queries,
         "search_query": state.queries[0].text if state.queries else "",

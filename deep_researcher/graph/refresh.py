@@ -10,6 +10,7 @@ from deep_researcher.graph.allowance import SHARE_FOR_A_SOURCE, Allowance
 from deep_researcher.graph.computing import recomputed
 from deep_researcher.graph.finalize import compose
 from deep_researcher.graph.rereading import Present
+from deep_researcher.graph.tabulate import is_all_table
 from deep_researcher.graph.timing import within
 from deep_researcher.planning.brief import brief_by_code
 from deep_researcher.reading.facts import Fact, fact_behind
@@ -46,6 +47,8 @@ def overwrite(value: object) -> dict[str, object]:
 
 def reread(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     """Leaves a usable report, in which each new or changed claim is a quotation."""
+    if is_all_table(state):
+        return {}
     archive = bench.archive
     present = Present(state, bench)
     known = present.seen.union(*(fingerprints(archive.passage(k.passage)) for k in state.evidence))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from deep_researcher.graph.computing import computed
+from deep_researcher.graph.tabulate import filled_tables
 from deep_researcher.state import SummaryState
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.draft import Draft
@@ -13,6 +14,7 @@ _WORDS_IN_A_LOOP = 1500
 
 
 def summarize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
+    tables = filled_tables(state, bench)
     worked = computed(state, bench)
     results = [*state.web_research_results, *worked.get("web_research_results", ())]
     draft = Draft(replace(replace(state, **worked), web_research_results=results), bench)
@@ -20,4 +22,4 @@ def summarize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
         draft.grow(_WORDS_IN_A_LOOP)
     else:
         draft.grow()
-    return worked | draft.changes()
+    return worked | draft.changes() | {"tables": tables}

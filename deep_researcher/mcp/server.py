@@ -47,6 +47,10 @@ class Tools:
             str | list[str] | None,
             Field(description="The sections' headings or questions, as a list or as Markdown"),
         ] = None,
+        columns: Annotated[list[str] | None, Field(description="The columns of a table")] = None,
+        rows: Annotated[
+            list[str] | None, Field(description="Its rows, if not one for each document")
+        ] = None,
     ) -> CallToolResult:
         """Research a topic and write a Markdown report in which every sentence cites an exact
         quote. This can take minutes: for a single fact use `ask`, and for passages `search`."""
@@ -56,6 +60,7 @@ class Tools:
         except UsageError as error:
             raise ToolError(printable(f"{error}.")) from error
         limits = {"loops": loops, "words": words, "deadline": deadline, "outline": entries}
+        limits |= {"columns": tuple(columns or ()) or None, "rows": tuple(rows or ()) or None}
         report, _ = await self._call(ctx, lambda: self._researcher.run(topic), path, **limits)
         # The client does not know our working folder.
         saved = report.path and str(report.path.absolute())

@@ -31,6 +31,8 @@ def outline_of(brief: Brief, entries: Sequence[str] = ()) -> list[Question]:
     """`entries` are the user's own sections, which take the place of ours."""
     if entries:
         return [Question(entry, "user", entry) for entry in dict.fromkeys(entries)]
+    if brief.shape == "table":
+        return []
     if brief.documents:
         return [_about_document(document, brief) for document in brief.documents]
     if brief.shape == "comparison":

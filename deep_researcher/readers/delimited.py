@@ -8,15 +8,18 @@ from collections.abc import Iterator
 from itertools import islice
 
 from deep_researcher.evidence import Document, Skipped
-from deep_researcher.readers.file import File
+from deep_researcher.readers.file import File, OwnReport
 from deep_researcher.readers.plain import data_of
 from deep_researcher.readers.tables import sheet_blocks
 
 _SEPARATORS = "\t;,|"
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.I)
+_OUR_HEADER = re.compile(r'(?:Document|Name),.*: source"?,.{1,210}: place"?,.{1,210}: quote"?\s')
 
 
 def read(file: File) -> Document:
+    if _OUR_HEADER.match(file.data[:20_000].decode("utf-8-sig", "replace")):
+        raise OwnReport
     text = data_of(file).replace("\0", "")
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     if declared := _DECLARED.match(text):  # Excel's own hint, which it does not show as a row

@@ -23,6 +23,7 @@ _INFERRED = (
 
 def about(state: SummaryState, run_id: str, model: str, warnings: Sequence[str]) -> Bullets:
     remarks, sentences = state.remarks, state.sentences
+    cells = [value for table in state.tables for value in table.values]
     date = f", {remarks.date}." if remarks.date else "."
     writer = "none. Nothing was reworded." if model == "none" else f"{address(model)}."
     items = [
@@ -31,7 +32,7 @@ def about(state: SummaryState, run_id: str, model: str, warnings: Sequence[str])
     ]
     if sentences:
         items.append(_item("Checked:", f"{_CHECKED[remarks.language_known]} {_QUOTATIONS}"))
-    if any(sentence.basis == "inferred" for sentence in sentences):
+    if any(sentence.basis == "inferred" for sentence in (*sentences, *cells)):
         items.append(_item("Inferred:", _INFERRED))
     if sentences and remarks.short_of:
         length = f"{remarks.words} words of the {remarks.short_of} asked for, "

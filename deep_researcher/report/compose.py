@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from deep_researcher.evidence import Citation, Passage, Sentence
 from deep_researcher.report.about import about
@@ -11,6 +12,7 @@ from deep_researcher.report.notes import Notes
 from deep_researcher.report.notices import NO_ANSWER, caveats, limits
 from deep_researcher.report.references import REFERENCES, reference_list
 from deep_researcher.report.style import style_of
+from deep_researcher.report.tables import table_blocks
 from deep_researcher.report.view import (
     Block,
     Bullets,
@@ -45,7 +47,7 @@ def compose(
     passages: Sequence[Passage],
 ) -> View:
     notes = Notes(passages, state)
-    chapters = list(_Chapters(state, notes, about(state, run_id, model, warnings)))
+    chapters = list(_Chapters(state, notes, model, about(state, run_id, model, warnings)))
     sources = list(dict.fromkeys(note.source for note in notes.numbered.values()))
     topic, title = state.research_topic, line(state.research_topic)
     languages = likely_languages(" ".join(sentence.text for sentence in state.sentences))
@@ -72,8 +74,8 @@ def _search(result: SearchResult, topic: str) -> Search:
 class _Chapters:
     """Made in reading order, which is what numbers the notes as the Markdown does."""
 
-    def __init__(self, state: SummaryState, notes: Notes, about: Bullets) -> None:
-        self.state, self.notes, self.about = state, notes, about
+    def __init__(self, state: SummaryState, notes: Notes, model: str, about: Bullets) -> None:
+        self.state, self.notes, self.model, self.about = state, notes, model, about
         self.bullets = style_of(state.preferences).bullets
 
     def __iter__(self) -> Iterator[Chapter]:
@@ -82,6 +84,10 @@ class _Chapters:
         yield _fixed(SUMMARY, [Notice(f"{NO_ANSWER}.")] if empty else list(self._summary()))
         if empty and state.nearest:
             yield _fixed("Nearest passages", self._nearest())
+        for table in state.tables:
+            blocks = list(table_blocks(table, self.model, self.notes))
+            cites = [self.notes.note(citation).source for citation in table.citations]
+            yield replace(_fixed(table.title, blocks), cites=cites)
         for number, section in enumerate(state.sections, 1):
             yield self._section(number, section)
         if state.conflicts:

@@ -17,6 +17,7 @@ from deep_researcher.report.view import (
     Bullets,
     Claim,
     Comparison,
+    Grid,
     Inline,
     Item,
     Listing,
@@ -75,9 +76,9 @@ class _Writer:
             case Listing(caption, code):
                 return f"{self.inline([caption])}\n\n{fenced(code)}"
             case Comparison(rows, heads):
-                cells = [" | ".join(map(self._cell, row)) for row in rows]
-                head = f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|"
-                return "\n".join([head, *(f"| {row} |" for row in cells)])
+                return self._table(heads, [[[side] for side in row] for row in rows])
+            case Grid(corner, names, lines):
+                return self._table([corner, *names], [[[Span(x.label)], *x.cells] for x in lines])
 
     def inline(self, content: Sequence[Inline]) -> str:
         text = ""
@@ -95,10 +96,23 @@ class _Writer:
         details = (f"    - {escape(detail)}" for detail in item.details)
         return "\n".join([f"- {self.inline(item.content)}".rstrip(), *details])
 
-    def _cell(self, claim: Claim) -> str:
+    def _table(self, heads: Sequence[str], rows: Sequence[Sequence[Sequence[Inline]]]) -> str:
+        every = [[[Span(head)] for head in heads], *rows]
+        head, *body = (f"| {' | '.join(map(self._cell, row))} |" for row in every)
+        return "\n".join([head, "|---" * len(heads) + "|", *body])
+
+    def _cell(self, content: Sequence[Inline]) -> str:
         # A bar ends a cell even inside a code span, where a backslash would show.
-        text = "".join(span.text for span in claim.spans).replace("`", "")
-        return re.sub(r"(?<!\\)\|", r"\\|", self.inline([Claim([Span(text)], claim.notes)]))
+        def flat(span: Span) -> Span:
+            return Span(span.text.replace("`", ""), "plain" if span.style == "code" else span.style)
+
+        parts: list[Inline] = [
+            Claim(list(map(flat, part.spans)), part.notes)
+            if isinstance(part, Claim)
+            else flat(part)
+            for part in content
+        ]
+        return re.sub(r"(?<!\\)\|", r"\\|", self.inline(parts))
 
 
 def render_report(

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 
 from deep_researcher.evidence import COMPUTED, REPORT_MARK, Citation
 from deep_researcher.report.escape import unescape
 from deep_researcher.report.notices import NO_ANSWER, OPENINGS
 from deep_researcher.report.references import REFERENCES
+from deep_researcher.report.tables import DIFFER, NOT_FOUND, NOT_READ, NOT_STATED
 from deep_researcher.report.wording import INFERRED
 from deep_researcher.text.sentences import is_finished, split_sentences
 from deep_researcher.text.words import words
@@ -24,6 +25,9 @@ _APPARATUS = re.compile(
     r"^\|-[^\n]*|<!--.*?-->",
     re.M | re.S,
 )
+_GRID = re.compile(r"(^\|(?! One source).*\n\|[ :|-]+\n(?:\|.*\n?)+)", re.M)
+# How the Summary of a table sums up a column.
+_COUNTED = re.compile(r"\(given for [\d,]+ of [\d,]+ (?:document|row)s?\): ")
 _UNANSWERED = re.compile(rf"^\*{NO_ANSWER}\.\*$", re.M)
 _INFERRED = re.compile(rf" \*{re.escape(INFERRED)}\*(\W?)\s*$")
 
@@ -34,6 +38,9 @@ class Claim:
     citations: list[Citation]
     """With sources and quotes as the report shows them. Empty for a sentence added by hand."""
     inferred: bool = False
+    computed: bool = False
+    cell: tuple[str, str] | None = None
+    """For a value in a table, its row and its column."""
 
 
 def is_our_report(markdown: str) -> bool:
@@ -46,15 +53,34 @@ def read_claims(markdown: str) -> list[Claim]:
     notes = {
         number: _citation(place, quote) for number, place, quote in _FOOTNOTE.findall(markdown)
     }
+    parts = enumerate(_GRID.split(_body(markdown)))
+    return [c for n, part in parts for c in (_cells if n % 2 else _sentences)(part, notes)]
+
+
+def _cells(table: str, notes: dict[str, Citation]) -> list[Claim]:
+    heads, _, *rows = (re.split(r"(?<!\\)\|", line.strip())[1:] for line in table.splitlines())
     claims = []
-    for block in re.split(r"\n\s*\n|\n(?=- )|(?<!\\)\|", _prose(markdown)):
+    for label, *cells in rows:
+        for head, cell in zip_longest(heads[1:], cells, fillvalue=""):
+            place = unescape(label.strip()), unescape(head.strip())
+            for cited, markers, bare in _CITED.findall(cell.strip().removeprefix(f"*{DIFFER}*")):
+                text, inferred = _unmarked((cited or bare).removeprefix(";"))
+                citations = [notes[n] for n in re.findall(r"\d+", markers) if n in notes]
+                if words(text) and text.strip("*") not in (NOT_STATED, NOT_FOUND, NOT_READ):
+                    claims.append(Claim(text.strip("“”"), citations, inferred, cell=place))
+    return claims
+
+
+def _sentences(text: str, notes: dict[str, Citation]) -> list[Claim]:
+    claims = []
+    for block in re.split(r"\n\s*\n|\n(?=- )|(?<!\\)\|", _APPARATUS.sub("", text)):
         for cited, markers, bare in _CITED.findall(" ".join(block.split()).removeprefix("- ")):
             citations = [notes[n] for n in re.findall(r"\d+", markers) if n in notes]
             text, inferred = _unmarked(cited or bare)
             if text == "Example:" and citations:
                 claims.append(Claim(citations[0].quote, citations))
-            elif text.startswith(COMPUTED) and citations:
-                claims.append(Claim(text, citations))
+            elif citations and (text.startswith(COMPUTED) or _COUNTED.search(text)):
+                claims.append(Claim(text, citations, computed=True))
             elif quoted := re.fullmatch(r"(?:Earlier[^“]*: )?“(.*)”\.?", text):
                 claims.append(Claim(quoted[1], citations))
             elif sentences := split_sentences(text):
@@ -63,11 +89,10 @@ def read_claims(markdown: str) -> list[Claim]:
     return [claim for claim in claims if words(claim.text)]
 
 
-def _prose(markdown: str) -> str:
+def _body(markdown: str) -> str:
     no_answer = bool(_UNANSWERED.search(markdown))
     text = _FOOTNOTE.sub("", _LISTING.sub("", markdown))
-    text = _CHAPTER.sub(lambda m: "" if _is_ours(m[1], m[0], no_answer) else m[0], text)
-    return _APPARATUS.sub("", text)
+    return _CHAPTER.sub(lambda m: "" if _is_ours(m[1], m[0], no_answer) else m[0], text)
 
 
 def _is_ours(heading: str, chapter: str, no_answer: bool) -> bool:

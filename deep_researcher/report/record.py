@@ -7,6 +7,7 @@ from typing import Any, Literal
 from deep_researcher.evidence import Citation, Passage, Sentence, Skipped, Verdict, Work
 from deep_researcher.report.answers import SectionStatus
 from deep_researcher.report.references import work_record
+from deep_researcher.report.tables import ReportTable
 from deep_researcher.state import Answered, ClaimChange, Status, Usage
 
 FORMAT = 1
@@ -52,6 +53,7 @@ class Report:
     """In the outline's order, with the user's questions that got no answer."""
     works: list[Work] = field(default_factory=list, repr=False)
     """Each cited document once."""
+    tables: list[ReportTable] = field(default_factory=list, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -67,6 +69,7 @@ class Report:
             "answered": self.answered,
             "summary": [sentence_record(sentence) for sentence in self.summary],
             "sections": [asdict(section) for section in self.sections],
+            "tables": [table_record(table) for table in self.tables],
             "sentences": [sentence_record(sentence) for sentence in self.sentences],
             "works": [work_record(work) for work in self.works],
             "evidence": [passage_record(passage) for passage in self.evidence],
@@ -78,6 +81,20 @@ class Report:
             "refreshed_from": self.refreshed_from,
             "claim_changes": [change_record(change) for change in self.claim_changes],
         }
+
+
+def table_record(table: ReportTable) -> dict[str, Any]:
+    rows = [
+        {
+            "label": row.label,
+            "cells": [
+                {**vars(cell), "citations": [citation_record(c) for c in cell.citations]}
+                for cell in row.cells
+            ],
+        }
+        for row in table.rows
+    ]
+    return {"title": table.title, "columns": table.columns, "rows": rows}
 
 
 def change_record(change: ClaimChange) -> dict[str, Any]:

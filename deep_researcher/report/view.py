@@ -93,7 +93,24 @@ class Comparison:
     kind: Literal["comparison"] = "comparison"
 
 
-Block = Prose | Notice | Bullets | Listing | Comparison
+@dataclass(frozen=True)
+class GridRow:
+    label: str
+    cells: list[list[Inline]]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of things by aspects."""
+
+    corner: str
+    """The heading over the rows' labels."""
+    heads: list[str]
+    rows: list[GridRow]
+    kind: Literal["grid"] = "grid"
+
+
+Block = Prose | Notice | Bullets | Listing | Comparison | Grid
 
 
 @dataclass(frozen=True)

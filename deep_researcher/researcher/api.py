@@ -165,11 +165,18 @@ class Researcher:
 
         with self._cancellable():
             return ask(
-                self.settings.replace(outline=()), self._parts, question, run=run, thread=thread
+                self.settings.replace(outline=(), columns=(), rows=()),
+                self._parts,
+                question,
+                run=run,
+                thread=thread,
             )
 
     def export(self, run: str, format: str, *, out: PathLike | None = None) -> Path:
-        """Writes a run's report as "html", "pdf", "docx" or "bibtex", and gives the path."""
+        """Writes a run's report as "html", "pdf", "docx" or "bibtex", and gives the path.
+
+        "csv" and "xlsx" write its tables.
+        """
         from deep_researcher.export import export
 
         return export(self.report(run), self.snapshots(run), format, out)

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from deep_researcher.errors import ReadError, ResearchError
-from deep_researcher.evidence import COMPUTED, Citation, Passage, Verdict
+from deep_researcher.evidence import Citation, Passage, Verdict
 from deep_researcher.readers import Limits, read_file
 from deep_researcher.readers.passages import split_passages
 from deep_researcher.report.escape import printable
@@ -17,6 +17,7 @@ from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.runs.storage import open_storage
 from deep_researcher.settings import Settings, expanded
+from deep_researcher.tables.support import check_value
 from deep_researcher.text.markup import plain
 from deep_researcher.verify.checker import Checker
 
@@ -42,12 +43,15 @@ class Audit:
 
     def check(self, markdown: str) -> list[Verdict]:
         self._runs = _RUN.findall(markdown)[-_MOST_RUNS:]
-        return [self._verdict(claim) for claim in read_claims(markdown)]
+        return [
+            replace(self._verdict(claim), text=_with_its_place(claim))
+            for claim in read_claims(markdown)
+        ]
 
     def _verdict(self, claim: Claim) -> Verdict:
         if not claim.citations:
             if self._settings.docs:
-                return self._checker.check(claim.text, self._search(claim.text))
+                return self._checker.check(text := _with_its_place(claim), self._search(text))
             return Verdict(claim.text, "unsupported", 0.0, reason="it cites nothing")
         try:
             found = [self._standing(citation) for citation in claim.citations]
@@ -56,11 +60,16 @@ class Audit:
         citations = [citation for citation, _ in found]
         if claim.inferred:
             return Verdict(claim.text, "supported", _UNJUDGED, citations, ONLY_ITS_QUOTES)
-        if claim.text.startswith(COMPUTED):
+        if claim.computed:
             return Verdict(claim.text, "supported", _UNJUDGED, citations, NOT_RECOMPUTED)
         if any(_bare(claim.text) in (_bare(plain(c.quote)), _bare(c.quote)) for c in citations):
             return Verdict(claim.text, "supported", 1.0, citations)
-        verdict = self._checker.check_quotes(claim.text, citations, found[0][1].context)
+        context = found[0][1].context
+        if claim.cell:
+            row = "" if citations[0].source.endswith(claim.cell[0]) else claim.cell[0]
+            verdict = check_value(claim.text, citations, row, context, self._checker)
+        else:
+            verdict = self._checker.check_quotes(claim.text, citations, context)
         return replace(verdict, citations=citations)
 
     def _standing(self, citation: Citation) -> tuple[Citation, Passage]:
@@ -119,6 +128,10 @@ def _under(roots: Sequence[Path], name: Path) -> Path | None:
         return sum(path.parts[-len(tail.parts) :] == tail.parts for tail in tails)
 
     return max(found, key=likeness, default=None)
+
+
+def _with_its_place(claim: Claim) -> str:
+    return f"{', '.join(claim.cell)}: {claim.text}" if claim.cell else claim.text
 
 
 def _bare(text: str) -> str:

@@ -115,6 +115,8 @@ def _before_the_cut(
 
 def _as_a_draft(state: SummaryState) -> SummaryState:
     """A refreshed report's summary is an answer of the outline's, or is written anew."""
+    if not state.questions:
+        return replace(state, summary=[])  # It was counted from a table.
     leads = [q.text for q in state.questions if q.heading == SUMMARY]
     body = [paragraph for paragraph in state.paragraphs if paragraph.question not in leads]
     home = leads or ([] if body else [state.questions[0].text])
@@ -126,4 +128,7 @@ def _unwritten(state: SummaryState) -> SummaryState:
     blank = SummaryState()
     prose = ("summary", "paragraphs", "running_summary", "spent", "conflicts", "readings")
     counts = ("drafted", "failed", "repaired")
-    return replace(state, **{name: getattr(blank, name) for name in (*prose, *counts)})
+    tables = [replace(t, rows=[replace(row, cells=[]) for row in t.rows]) for t in state.tables]
+    return replace(
+        state, tables=tables, **{name: getattr(blank, name) for name in (*prose, *counts)}
+    )

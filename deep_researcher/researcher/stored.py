@@ -18,6 +18,7 @@ from deep_researcher.report.files import shortened
 from deep_researcher.report.record import Pause, Report
 from deep_researcher.report.references import cited_works
 from deep_researcher.report.steps import Step, changes_between, usage_between
+from deep_researcher.report.tables import report_table
 from deep_researcher.runs.info import RunInfo
 from deep_researcher.runs.storage import RunStore
 from deep_researcher.state import Status, SummaryState
@@ -81,6 +82,7 @@ class StoredRun:
             ids |= {key for result in state.web_research_results for key in result.candidates}
             ids |= {c.passage for reading in state.readings for c in reading.chosen}
             ids |= {citation.passage for citation in state.nearest}
+            ids |= {c.passage for table in state.tables for c in table.citations}
         for state in states[-1:]:
             ids |= {kept.passage for result in state.web_research_results for kept in result.kept}
             ids |= {c.passage for sentence in state.sentences for c in sentence.citations}
@@ -97,11 +99,12 @@ class StoredRun:
         return "failed" if stopped else state.status
 
     def report(self, state: SummaryState) -> Report:
+        model = self.info.settings.get("model", "none")
         report = Report(
             run_id=self.info.run,
             status=self.status(state),
             topic=self.info.topic,
-            model=self.info.settings.get("model", "none"),
+            model=model,
             path=shortened(Path(self.info.out)) if state.report else None,
             loops=state.research_loop_count,
             stop_reason=state.stop_reason,
@@ -119,9 +122,11 @@ class StoredRun:
             answered=answered(state),
             sections=section_statuses(state),
             works=cited_works(state),
+            tables=[report_table(table, model) for table in state.tables],
         )
         if stage := self.waiting_for(state):
             questions = [question.text for question in state.questions]
             queries = [query.text for query in state.queries if stage == "plan"]
+            queries += [c.question for t in state.tables for c in t.columns if stage == "plan"]
             return replace(report, pause=Pause(stage, questions, queries, state.running_summary))
         return report

@@ -14,10 +14,12 @@ _MAY_CHANGE = (
     *("context_tokens", "slots", "threads", "call_timeout"),
 )
 PORTABLE = (
-    *("docs", "web", "loops", "words", "outline"),
+    *("docs", "web", "loops", "words", "outline", "columns", "rows"),
     *("deadline", "max_searches", "drafting", "user"),
 )
 """What says which report is wanted. The rest says what a machine runs and where its keys go."""
+OF_ONE_REPORT: dict[str, Any] = {"outline": (), "columns": (), "rows": ()}
+"""These shape one report, and not what else is asked of its run."""
 _SHARED = {*PORTABLE, "offline", "review"}
 
 
@@ -33,13 +35,13 @@ def to_store(settings: Settings) -> dict[str, Any]:
 
 
 def continued(stored: dict[str, Any], current: Settings) -> Settings:
-    """For going on with the run's own report, which keeps its outline."""
-    return restored(stored, current).replace(outline=checked_entries(stored.get("outline", ())))
+    """For going on with the run's own report, which keeps its outline and its table."""
+    own = {name: stored.get(name, ()) for name in OF_ONE_REPORT}
+    return restored(stored, current).replace(**own | {"outline": checked_entries(own["outline"])})
 
 
 def restored(stored: dict[str, Any], current: Settings) -> Settings:
-    """With no outline, as that belongs to one report and not to what else is asked of its run."""
-    stored = stored | {"outline": ()}
+    stored = stored | OF_ONE_REPORT
     if current.queue:
         # Anyone who can write to the database could have written these.
         stored = {name: value for name, value in stored.items() if name in _SHARED}

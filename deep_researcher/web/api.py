@@ -18,7 +18,7 @@ async def _desk(request: Request) -> Desk:
 
 
 TheDesk = Annotated[Desk, Depends(_desk)]
-Format = Literal["markdown", "html", "pdf", "docx", "bibtex"]
+Format = Literal["markdown", "html", "pdf", "docx", "bibtex", "csv", "xlsx"]
 _BYTES: dict[str, Any] = {"content": {"application/octet-stream": {}}}
 
 router = APIRouter(

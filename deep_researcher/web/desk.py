@@ -111,6 +111,7 @@ class Desk:
         cited = {c.source for sentence in report.sentences for c in sentence.citations}
         for step in self.steps(report.run_id)[-1:]:
             cited |= {p.listing.source for p in step.state.paragraphs if p.listing}
+            cited |= {c.source for table in step.state.tables for c in table.citations}
             cited |= {citation.source for citation in step.state.nearest}
         return cited | {c.source for a in answers for s in a.sentences for c in s.citations}
 

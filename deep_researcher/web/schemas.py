@@ -37,6 +37,12 @@ class Start(_Request):
         default=None,
         description="The sections, as Markdown text or a list; never a path. [] asks for none",
     )
+    columns: Annotated[str, Field(max_length=50_000)] | list[Text] | None = Field(
+        default=None, description='The columns of a table, as a list or as "A, B, C"'
+    )
+    rows: Annotated[str, Field(max_length=50_000)] | list[Text] | None = Field(
+        default=None, description="The things or files that it compares, likewise"
+    )
     review: bool | None = None
 
 
@@ -73,6 +79,8 @@ class Defaults(BaseModel):
     loops: int
     words: int
     outline: list[str]
+    columns: list[str]
+    rows: list[str]
     review: bool
     max_file_mb: int
 

@@ -160,3 +160,7 @@ def wide(sources, loops):
         ],
         research_loop_count=loops,
     )
+
+
+OF_THE_REPORT = ("html", "pdf", "docx", "bibtex")
+"""The other formats hold only tables."""

@@ -14,6 +14,7 @@ from tests.export.runs import (
     ADVICE,
     HOSTILE,
     NEWS,
+    OF_THE_REPORT,
     STAYS,
     TOPIC,
     bridge,
@@ -53,7 +54,7 @@ def test_every_part_of_the_report_is_there(format):
         assert squeezed(expected) in text
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", OF_THE_REPORT)
 def test_markup_stays_text(format):
     text = text_of(render(*saying(HOSTILE), format), format)
     for piece in STAYS:
@@ -61,12 +62,12 @@ def test_markup_stays_text(format):
     assert not re.search("[\x00\x1b\u202e]", text)
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", OF_THE_REPORT)
 def test_greek_and_cyrillic_survive(format):
     assert "ΓέφυραМост" in squeezed(text_of(render(*saying("Γέφυρα Мост"), format), format))
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", OF_THE_REPORT)
 def test_an_export_is_never_read_as_a_source(format, tmp_path):
     path = tmp_path / f"report{FORMATS[format].suffix}"
     path.write_bytes(render(*bridge(), format))
@@ -74,7 +75,7 @@ def test_an_export_is_never_read_as_a_source(format, tmp_path):
         read_file(path, Limits())
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", OF_THE_REPORT)
 def test_a_report_that_cites_nothing_still_exports(format):
     assert render(*finished([], web_research_results=[]), format)
 

@@ -8,11 +8,11 @@ from deep_researcher.errors import ResearchError
 from deep_researcher.export import FORMATS, export
 from deep_researcher.report.escape import unescape
 from tests.export.reading import squeezed, text_of
-from tests.export.runs import bridge
+from tests.export.runs import OF_THE_REPORT, bridge
 from tests.world import TOPIC, command, write_corpus
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", OF_THE_REPORT)
 def test_only_an_export_of_the_same_run_is_replaced(format):
     report, steps = bridge()
     suffix = FORMATS[format].suffix

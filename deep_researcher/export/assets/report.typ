@@ -49,6 +49,17 @@
     table.header(..b.heads.map(strong)),
     ..b.rows.flatten().map(side),
   ),
+  grid: b => {
+    set text(9pt, hyphenate: true)
+    let whole = table(
+      columns: (if b.rows.all(row => row.label.len() < 22) { auto } else { 1.4fr },) + (1fr,) * b.heads.len(),
+      inset: (x: 4pt, y: 6pt),
+      stroke: (x, y) => (bottom: if y == 0 { 0.8pt + soft } else { 0.5pt + rule }),
+      table.header(..(b.corner, ..b.heads).map(strong)),
+      ..b.rows.map(row => (strong(row.label), ..row.cells.map(inline))).flatten(),
+    )
+    if b.heads.len() > 5 { page(flipped: true, margin: 1.8cm, whole) } else { whole }
+  },
 )
 
 #text(9pt, fill: accent, tracking: 0.1em)[RESEARCH REPORT]

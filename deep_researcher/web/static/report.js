@@ -21,6 +21,11 @@ export function reportTab({ id, view }) {
     comparison: ({ heads, rows }) => h("table", {},
       h("tr", {}, heads.map((text) => h("th", { scope: "col" }, text))),
       rows.map((row) => h("tr", {}, row.map((side) => h("td", {}, inline(side)))))),
+    grid: ({ corner, heads, rows }) => h("div.grid", {}, h("table", {},
+      h("tr", {}, [corner, ...heads].map((text) => h("th", { scope: "col", dir: "auto" }, text))),
+      rows.map(({ label, cells }) => h("tr", {},
+        h("th", { scope: "row", dir: "auto" }, label),
+        cells.map((cell) => h("td", { dir: "auto" }, cell.map(inline))))))),
   };
   const chapters = view.chapters.map((chapter) =>
     h("section", { id: chapter.anchor },

@@ -10,6 +10,7 @@ import { stepsTab } from "./steps.js";
 import { modelName, statusOf } from "./words.js";
 
 const FORMATS = { markdown: "Markdown", html: "Web page", pdf: "PDF", docx: "Word", bibtex: "BibTeX" };
+const TABLE_FORMATS = { xlsx: "Table for Excel", csv: "Table as CSV" };
 const NEXT_TRY = "Try the words that your documents use, add more of them, or turn the web on.";
 
 export async function runView(page, id, tab = "", step = "") {
@@ -86,7 +87,8 @@ function exportMenu(run, alert) {
     onkeydown: (event) => event.key === "Escape" && close(),
     onfocusout: ({ relatedTarget }) => relatedTarget && !menu.contains(relatedTarget) && (menu.open = false),
   }, opener, h("div.card", {},
-    Object.entries(FORMATS).map(([format, name]) => h("button.quiet", { onclick: download(format) }, name))));
+    Object.entries({ ...FORMATS, ...(run.record.tables.length > 0 && TABLE_FORMATS) })
+      .map(([format, name]) => h("button.quiet", { onclick: download(format) }, name))));
   function close() {
     menu.open = false;
     opener.focus();

@@ -24,12 +24,15 @@ export async function startView({ show, signal }) {
   const words = h("input", { type: "number", min: 200, max: 5000, value: values.words });
   const usual = defaults.outline.map((entry) => `- ${entry}`).join("\n");
   const outline = h("textarea", { rows: 1, dir: "auto", placeholder: "Optional" }, remembered().outline ?? usual);
+  const [columns, rows] = ["columns", "rows"].map((name) =>
+    h("input", { dir: "auto", placeholder: "Optional", value: remembered()[name] ?? defaults[name].join("; ") }));
   const review = h("input", { type: "checkbox", checked: values.review });
 
   const onsubmit = attempt(alert, async () => {
     const form = {
       topic: topic.value, docs: lines(docs.value), web: web.chosen(), model: model.value.trim() || null,
       loops: numberIn(loops), words: numberIn(words), outline: outline.value, review: review.checked,
+      columns: columns.value, rows: rows.value,
     };
     const upload = await picker.send((text) => (note.textContent = text)).finally(() => (note.textContent = ""));
     // An untouched length leaves room for one that the user asked us to remember.
@@ -50,6 +53,9 @@ export async function startView({ show, signal }) {
       web.node,
       field("Outline", outline, "Your own sections: a heading or a question on each line."),
       h("div.row", {},
+        field("Table columns", columns, "With commas between them"),
+        field("Table rows", rows, "Things to compare, or else each document")),
+      h("div.row", {},
         field("Model", model, "“none” gives a quick brief of quotes."),
         field("Loops", loops, "Rounds of searching"),
         field("Length", words, "In words")),
@@ -63,7 +69,7 @@ export async function startView({ show, signal }) {
 }
 
 export function forgetTopic() {
-  sessionStorage.setItem("form", JSON.stringify({ ...remembered(), topic: "", outline: undefined }));
+  sessionStorage.setItem("form", JSON.stringify({ ...remembered(), topic: "", outline: undefined, columns: undefined, rows: undefined }));
 }
 
 export const modelInput = (value, placeholder) =>

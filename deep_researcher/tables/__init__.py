@@ -1,0 +1,1 @@
+"""Comparison tables: their plan, the reading of each cell, and what they come to."""

@@ -1,0 +1,100 @@
+"""Whether a request gets a table, and with which rows and columns."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from deep_researcher.inquiry.documents import file_name, list_documents, named_in
+from deep_researcher.inquiry.names import share
+from deep_researcher.inquiry.queries import shortened
+from deep_researcher.planning.brief import understand
+from deep_researcher.state import Brief, Column, Query, Row, SummaryState, Table
+from deep_researcher.tables.columns import FOR_A_CHOICE, aspects_for, column_named, plain_question
+from deep_researcher.tables.request import Wanted, wanted_in
+from deep_researcher.verify.language import likely_languages
+from deep_researcher.workbench import Workbench
+
+_CHOICE = re.compile(r"(?i)\b(?:should|use|choose|pick|buy|best|better|pros|trade-?offs?)\b")
+
+
+def brief_and_tables(request: str, bench: Workbench) -> tuple[Brief, list[Table]]:
+    """A table of documents is the whole answer. A table of things comes before their prose."""
+    settings, found = bench.settings, wanted_in(request)
+    wanted = found or Wanted([], [])
+    aspects = list(settings.columns) or wanted.aspects
+    things, brief = list(settings.rows) or wanted.things, None
+    if not (found or settings.rows):
+        brief = understand(request, bench)
+        things = brief.subjects if brief.shape == "comparison" else []
+    suggested: list[str] = []
+    is_foreign = "en" not in likely_languages(request)
+    may_be_one = is_foreign and brief is not None and brief.shape == "survey"
+    is_a_choice = bool(things and _CHOICE.search(request))
+    if not (aspects or is_a_choice) and (found or things or may_be_one):
+        aspects, suggested = aspects_for(request, bench)
+        # A model takes the aspects of "compare these by A and B" for the things.
+        things = [t for t in things if settings.rows or share(t, " ".join(aspects)) < 1]
+        things = things if len(things) > 1 or settings.rows else []
+    if not (aspects or things or (found and suggested)):
+        return brief or understand(request, bench), []
+    rows, is_all = _rows(things, request, bench)
+    if not rows:
+        bench.journal.warn(
+            "No table was made, as these sources have no list of documents. "
+            "Name its rows with --rows."
+        )
+        return brief or understand(request, bench), []
+    of_documents = all(row.document for row in rows)
+    about = f"Compare {wanted.called}" if wanted.called else request.rstrip(".?! ")
+    columns = [column_named(name, about, bench, of_documents=of_documents) for name in aspects]
+    columns = columns or _suggested(suggested, of_documents)
+    title = "The documents side by side" if of_documents else "Side by side"
+    tables = [Table(title, columns, rows, is_all)] if columns else []
+    if tables and (of_documents or (settings.rows and settings.columns and not found)):
+        return Brief("table", request), tables
+    if wanted.things:
+        return Brief("comparison", request, subjects=wanted.things), tables
+    return brief or understand(request, bench), tables
+
+
+def document_rows(documents: Sequence[str]) -> list[Row]:
+    """Each is labelled by as much of its path as tells it from the others."""
+    labels = {document: file_name(document) for document in documents}
+    for depth in range(2, max((len(PurePath(d).parts) for d in documents), default=0) + 1):
+        taken = Counter(labels.values())
+        for document in (d for d in documents if taken[labels[d]] > 1):
+            labels[document] = PurePath(*PurePath(document).parts[-depth:]).as_posix()
+    return [Row(label, document) for document, label in labels.items()]
+
+
+def row_queries(state: SummaryState, bench: Workbench) -> list[Query]:
+    """The web is searched once for a row. Local sources are searched for each cell, later."""
+    if not any(source.remote for source in bench.sources):
+        return []
+    return [
+        Query(shortened(f"{row.label} {asked}"), "For a row of the table.")
+        for table in state.tables
+        if (asked := ", ".join(c.name.lower() for c in table.columns if not c.suggested))
+        or (state.brief and not state.brief.subjects)
+        for row in table.rows
+        if not row.document
+    ]
+
+
+def _rows(things: Sequence[str], request: str, bench: Workbench) -> tuple[list[Row], bool]:
+    """And whether they are all of the documents."""
+    everything = list_documents(bench)
+    if not things:
+        named = named_in(request, everything)
+        return document_rows(named or everything), not named
+    files = [named_in(thing, everything) for thing in things]
+    if all(files):
+        return document_rows(list(dict.fromkeys(d for named in files for d in named))), False
+    pairs = zip(things, files, strict=True)
+    return [Row(thing, named[0] if named else "") for thing, named in pairs], False
+
+
+def _suggested(names: Sequence[str], of_documents: bool) -> list[Column]:
+    own = [Column(name, plain_question(name, of_documents), suggested=True) for name in names]
+    return own if own or of_documents else FOR_A_CHOICE

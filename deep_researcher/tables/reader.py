@@ -1,0 +1,125 @@
+"""Reads one cell from its best lines. An empty cell is better than a wrong one."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from pydantic import BaseModel, Field
+
+from deep_researcher.evidence import Sentence
+from deep_researcher.inquiry.names import share
+from deep_researcher.prompting.assistant import Prompt
+from deep_researcher.reading.facts import label_of
+from deep_researcher.state import Column, Row
+from deep_researcher.tables.extractive import quoted, read_by_encoders
+from deep_researcher.tables.pages import Line, page_of
+from deep_researcher.tables.support import check_value, is_literal
+from deep_researcher.tables.values import has_a_form, values_in
+from deep_researcher.text.words import one_line, word_count, words
+from deep_researcher.verify.checker import Checker
+from deep_researcher.verify.figures import figures
+from deep_researcher.workbench import Workbench
+
+_SOURCES, _AS_RELEVANT = 3, 4.0
+_LONGEST_VALUE, _BARE = 25, 3
+_DRAWN_FROM = 0.6
+
+
+class Reply(BaseModel):
+    stated: bool
+    value: str = Field(json_schema_extra={"maxLength": 160})
+
+
+def pages_for(lines: Sequence[Line], column: Column) -> list[list[Line]]:
+    """Sources that may each give a value of their own are read apart, so that none is outvoted."""
+    if column.type == "text":
+        return [page_of(lines)] if lines else []
+    near = (line for line in lines if line.merit >= lines[0].merit - _AS_RELEVANT)
+    sources = list(dict.fromkeys(line.fact.passage.source for line in near))[:_SOURCES]
+    return [page_of([x for x in lines if x.fact.passage.source == source]) for source in sources]
+
+
+def fingerprint(question: str, pages: Sequence[Sequence[Line]]) -> str:
+    quotes = sorted(one_line(line.fact.quote) for page in pages for line in page)
+    text = "\n".join([question, *quotes])
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+
+class CellReader:
+    def __init__(self, column: Column, row: Row, bench: Workbench) -> None:
+        self._column, self._row, self._bench = column, row, bench
+
+    def read(self, pages: Sequence[Sequence[Line]]) -> list[Sentence]:
+        """One value, or several if the pages disagree."""
+        found: list[Sentence] = []
+        for value in filter(None, map(self._value, pages)):
+            same = next((n for n, old in enumerate(found) if self._agree(old, value)), None)
+            if same is None:
+                found.append(value)
+            elif found[same].text == value.text:
+                found[same].citations.extend(value.citations)
+        return found
+
+    def _agree(self, first: Sentence, second: Sentence) -> bool:
+        """One may be the other in short, as a year is of a date."""
+        if self._column.type == "number" and figures(first.text):
+            return [f.value for f in figures(first.text)] == [f.value for f in figures(second.text)]
+        return is_literal(first.text, second.text) or is_literal(second.text, first.text)
+
+    def _value(self, page: Sequence[Line]) -> Sentence | None:
+        if not (assistant := self._bench.assistant):
+            return read_by_encoders(page, self._column, self._bench)
+        groups = [
+            (label, [line.shown for line in lines])
+            for label, lines in groupby(
+                page, lambda line: "" if self._row.document else label_of(line.fact.passage)
+            )
+        ]
+        name, question = self._column.name, self._column.question
+        asked = question if share(name, question) == 1 else f"{question} ({name})"
+        values = {"question": asked, "type": self._column.type, "groups": groups}
+        reply = assistant.fill(Prompt("cell", values, 120), Reply)
+        if reply is None:
+            return read_by_encoders(page, self._column, self._bench)
+        answer = one_line(reply.value).strip('"“” ').removesuffix(".")
+        if not (reply.stated and words(answer)) or share(answer, self._column.name) == 1:
+            return None
+        return self._grounded(answer, page) or self._in_own_words(answer, page)
+
+    def _grounded(self, answer: str, page: Sequence[Line]) -> Sentence | None:
+        """The answer in its column's spelling, with a line that holds it."""
+        type, text = self._column.type, answer
+        given = values_in(answer, type)
+        # A year within a phrase is seldom the date that the phrase speaks of.
+        if given and not (given[0].text.isdigit() and word_count(answer) > _BARE):
+            text = given[0].text
+            holders = [x for x in page if text in (v.text for v in values_in(x.shown, type))]
+        elif type == "date" or (type == "duration" and not re.search(r"\d", answer)):
+            holders = []
+        else:
+            is_short = word_count(answer) <= _LONGEST_VALUE
+            holders = [line for line in page if is_short and is_literal(answer, line.fact.shown)]
+        return Sentence(text, "written", [holders[0].fact.citation]) if holders else None
+
+    def _in_own_words(self, answer: str, page: Sequence[Line]) -> Sentence | None:
+        """It is checked as a sentence is. If it fails, the line that it came from is quoted."""
+        if has_a_form(self._column.type):
+            return None
+        if words(answer) in (["yes"], ["no"]):
+            cited = [line.fact.citation for line in page[:2]]
+            return Sentence(answer.capitalize(), "written", cited, "inferred")
+        subject = "" if self._row.document else self._row.label
+        new = " ".join(word for word in answer.split() if not share(word, subject))
+        best = max(page, key=lambda line: share(new, line.fact.shown))
+        rest = " ".join(word for word in new.split() if not share(word, best.fact.shown))
+        second = max(page, key=lambda line: share(rest, line.fact.shown))
+        used = [best, second] if share(rest, second.fact.shown) >= _DRAWN_FROM else [best]
+        quotes = [line.fact.citation for line in used]
+        checker = Checker(self._bench.entailer, languages=self._bench.settings.entailment_languages)
+        if share(new, " ".join(line.fact.shown for line in used)) < _DRAWN_FROM:
+            return None
+        verdict = check_value(answer, quotes, subject, best.fact.passage.context, checker)
+        if verdict.verdict == "supported" and word_count(answer) <= _LONGEST_VALUE:
+            return Sentence(answer, "written", quotes)
+        return quoted(best) if self._column.type == "text" else None

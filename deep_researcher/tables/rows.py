@@ -1,0 +1,77 @@
+"""Where a row's cells are looked for: in its own document, or in what is said of its subject."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from deep_researcher.errors import SearchError
+from deep_researcher.evidence import Passage
+from deep_researcher.inquiry.documents import passages_of
+from deep_researcher.planning.brief import filled
+from deep_researcher.state import Column, Row, Table
+from deep_researcher.tables.pages import Cached, Line, lines_in_document, lines_on_subject
+from deep_researcher.tables.subjects import Subject
+from deep_researcher.workbench import Workbench
+
+_DEPTH = 20
+_OWN_FILES, _IN_A_QUERY = 2, 8
+_IN_AN_OVERVIEW = 5.0
+
+
+class RowSearch:
+    def __init__(
+        self,
+        row: Row,
+        table: Table,
+        gathered: Sequence[Passage],
+        documents: Sequence[str],
+        bench: Workbench,
+    ) -> None:
+        """`gathered` is what the run's own searches found, which is all there is of the web."""
+        self._row, self._table, self._gathered, self._documents = row, table, gathered, documents
+        self._bench = replace(bench, embedder=Cached(bench.embedder))
+
+    def asked(self, column: Column) -> Column:
+        """The column as it is put to this row."""
+        return replace(column, question=filled(column.question, self._row.label))
+
+    def lines(self, column: Column) -> list[Line]:
+        if self._row.document:
+            return lines_in_document(self.asked(column), self._document, self._bench)
+        found = self._search(f"{self._row.label} {column.name} {column.cues}")
+        passages = dict.fromkeys([*found, *self._on_the_subject], 0.0)
+        passages |= dict.fromkeys(self._overview, _IN_AN_OVERVIEW * column.suggested)
+        return lines_on_subject(self.asked(column), passages, self._subject, self._bench)
+
+    @cached_property
+    def _document(self) -> list[Passage]:
+        return passages_of(self._row.document, self._bench.sources)
+
+    @cached_property
+    def _subject(self) -> Subject:
+        return Subject(self._row.label, [row.label for row in self._table.rows])
+
+    @cached_property
+    def _on_the_subject(self) -> list[Passage]:
+        """With the file or two that are named after it, whose text may take it for granted."""
+        own = list(filter(self._subject.names_file, self._documents))
+        whole = (passages_of(d, self._bench.sources) for d in own if len(own) <= _OWN_FILES)
+        found = self._search(self._row.label)
+        return [*found, *(passage for each in whole for passage in each), *self._gathered]
+
+    @cached_property
+    def _overview(self) -> list[Passage]:
+        """A document that takes the rows in turn says what matters most about each."""
+        found = self._search(" ".join(row.label for row in self._table.rows[:_IN_A_QUERY]))
+        sources = dict.fromkeys(p.source for p in (*found, *self._search(self._row.label)))
+        documents = (passages_of(source, self._bench.sources) for source in sources)
+        return next(filter(self._subject.are_side_by_side, documents), [])
+
+    def _search(self, query: str) -> list[Passage]:
+        found = []
+        for source in (source for source in self._bench.sources if not source.remote):
+            try:
+                found += [hit.passage for hit in source.search(query, _DEPTH).hits]
+            except SearchError as error:
+                self._bench.journal.warn(f"Could not search {source.name}: {error}")
+        return found

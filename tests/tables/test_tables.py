@@ -1,0 +1,186 @@
+import csv
+import io
+import os
+import signal
+import subprocess
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from deep_researcher.errors import UsageError
+from deep_researcher.readers import Limits, OwnReport, read_file
+from tests.export.reading import squeezed, text_of
+from tests.fake_model import FakeModel
+from tests.runs.rig import edit, researcher
+from tests.servers import ModelServer
+from tests.tables.leases import CELLS, FORMULA, REQUEST, leases, texts
+
+TOWNS = {
+    "a.md": "# Ostby\n\nThe founding date of Ostby is 4 May 1650. The rent is 900 crowns.",
+    "b.md": "# Towns\n\nThe founding date of Ostby is 9 June 1702.\n\n"
+    "The founding date of Dremm is 1 April 1811.",
+}
+
+
+@pytest.fixture
+def model():
+    fake = FakeModel()
+    with ModelServer(fake) as fake.server:
+        yield fake
+
+
+def test_a_table_of_documents_is_the_answer(model):
+    leases()
+    ticks = []
+    report = researcher(model.server, on_progress=ticks.append).run(REQUEST)
+    assert texts(report) == CELLS
+    assert (report.status, report.answered, report.sections) == ("complete", "yes", [])
+    assert {asked.step for asked in model.asked} <= {"column", "cell", "other"}
+    assert [(t.done, t.total) for t in ticks if t.unit == "cells"] == [(n, 9) for n in range(10)]
+    assert "from 2019-07-01 (birch.txt) to 2021-03-03 (alder.txt)" in report.summary[0].text
+    assert all(sentence.citations and sentence.basis == "computed" for sentence in report.summary)
+    [table] = report.to_dict()["tables"]
+    assert table["columns"] == ["Start date", "Landlord", "Notice period"]
+    for row in table["rows"]:
+        for cell in row["cells"]:
+            assert cell.keys() == {"text", "basis", "citations"}
+            assert bool(cell["citations"]) == (cell["text"] != "not stated")
+            assert all(
+                c["quote"] in Path("docs", row["label"]).read_text() for c in cell["citations"]
+            )
+
+
+@pytest.mark.parametrize("value", ["1 May 2030", "Olaf Berg", "9 months", "", "the landlord"])
+def test_a_value_that_the_source_lacks_is_not_published(value):
+    leases()
+    with ModelServer(FakeModel(cell={"stated": True, "value": value})) as server:
+        report = researcher(server).run(REQUEST)
+    assert {text for row in texts(report).values() for text in row} == {"not stated"}
+    assert (report.status, report.summary) == ("no_evidence", [])
+
+
+def test_a_row_gets_what_is_said_of_it_and_both_sides_of_a_disagreement(model):
+    leases(TOWNS)
+    run = researcher(model.server, columns="Founding date, Rent", rows="Ostby, Dremm")
+    report = run.run("The towns")
+    [ostby, dremm] = texts(report).values()
+    assert ostby[0].startswith("Sources differ") and ostby[1] == "900 crowns"
+    assert "1650-05-04" in ostby[0] and "1702-06-09" in ostby[0]
+    assert dremm == ["1811-04-01", "not stated"]
+    assert {verdict.verdict for verdict in run.check(report.markdown)} == {"supported"}
+
+
+def test_a_comparison_has_its_table_before_its_prose(model):
+    leases(TOWNS)
+    report = researcher(model.server).run("Compare Ostby and Dremm by founding date")
+    assert list(texts(report)) == ["Ostby", "Dremm"]
+    assert report.markdown.index("## Summary") < report.markdown.index("| Dremm | 1811-04-01[^")
+
+
+def test_with_no_model_a_cell_is_right_or_empty():
+    leases()
+    found = texts(researcher().run(REQUEST))
+    pairs = [pair for label in CELLS for pair in zip(found[label], CELLS[label], strict=True)]
+    assert [pair for pair in pairs if pair[0] not in (pair[1], "not found")] == []
+    assert found["alder.txt"][:2] == CELLS["alder.txt"][:2]
+
+
+def test_check_covers_cells(model):
+    leases()
+    run = researcher(model.server)
+    markdown = run.run(REQUEST).markdown
+    verdicts = run.check(markdown)
+    assert len(verdicts) == 3 + 7 and {verdict.verdict for verdict in verdicts} == {"supported"}
+    edit(Path("docs/cedar.txt"), "30 days", "60 days")
+    failed = run.check(markdown.replace("| 2021-03-03", "| 2021-03-04"))
+    assert {v.text for v in failed if v.verdict != "supported" and "given for" not in v.text} == {
+        "alder.txt, Start date: 2021-03-04",
+        "cedar.txt, Notice period: 30 days",
+    }
+
+
+def test_a_refresh_reads_only_the_cells_whose_lines_changed(model):
+    leases()
+    run = researcher(model.server)
+    first = run.run(REQUEST)
+    edit(Path("docs/alder.txt"), "three (3) months", "six months")
+    Path("docs/birch.txt").unlink()
+    Path("docs/dove.txt").write_text("The notice period is one week.")
+    model.asked.clear()
+    report = run.refresh(first.run_id)
+    assert texts(report) == {
+        "alder.txt": ["2021-03-03", "Ines Varga", "6 months"],
+        "cedar.txt": CELLS["cedar.txt"],
+        "dove.txt": ["not stated", "not stated", "1 week"],
+    }
+    assert sorted((c.kind, (c.after or c.before).text) for c in report.claim_changes) == [
+        ("added", "dove.txt, Notice period: 1 week."),
+        ("changed", "alder.txt, Notice period: 6 months."),
+        ("unsupported", "birch.txt, Landlord: Ines Varga."),
+        ("unsupported", "birch.txt, Start date: 2019-07-01."),
+    ]
+    assert not any("start date" in asked.question for asked in model.steps("cell"))
+    assert "birch" not in " ".join(sentence.text for sentence in report.summary)
+    assert run.refresh(report.run_id).claim_changes == []
+
+
+def test_a_kill_loses_no_finished_cell(model):
+    leases()
+    program = f"""
+import os, signal
+from types import SimpleNamespace
+from tests.runs.rig import Quick, researcher, word_encoders
+Quick.encoders = staticmethod(word_encoders)
+def die(tick):
+    if tick.unit == "cells" and tick.done == 4:
+        os.kill(os.getpid(), signal.SIGKILL)
+server = SimpleNamespace(url={model.server.url!r})
+researcher(server, on_progress=die).run({REQUEST!r}, run_id="cat")
+"""
+    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    assert subprocess.run([sys.executable, "-c", program], env=env).returncode == -signal.SIGKILL
+    model.asked.clear()
+    run = researcher(model.server)
+    assert texts(run.resume("cat")) == CELLS
+    assert not any(
+        "March" in asked.last or "July 1" in asked.last
+        for asked in model.asked
+        if "date" in asked.question
+    )
+    assert texts(run.fork("cat", len(run.snapshots("cat")))) == CELLS
+
+
+def test_every_format_has_the_table_and_text_stays_text(model):
+    leases()
+    run = researcher(model.server)
+    report = run.run(REQUEST)
+    assert r"| cedar.txt | *not stated* | =1+1 \| &lt;b>x&lt;b>[^" in report.markdown
+    for format in ("html", "pdf", "docx"):
+        text = squeezed(text_of(run.export(report.run_id, format).read_bytes(), format))
+        assert all(squeezed(cell) in text for row in CELLS.values() for cell in row)
+
+    written = run.export(report.run_id, "csv").read_text(encoding="utf-8-sig")
+    alder, _, cedar = csv.DictReader(io.StringIO(written))
+    assert (cedar["Document"], cedar["Landlord"]) == ("cedar.txt", f"'{FORMULA}")
+    assert alder["Landlord: quote"] == "The landlord is Ines Varga."
+    assert alder["Landlord: source"].endswith("alder.txt") and alder["Landlord: place"]
+
+    path = run.export(report.run_id, "xlsx")
+    assert run.export(report.run_id, "xlsx") == path
+    book = openpyxl.load_workbook(path)
+    assert book["Table"]["B2"].value == datetime(2021, 3, 3)
+    assert (book["Table"]["C4"].value, book["Table"]["C4"].data_type) == (FORMULA, "s")
+    assert book["Quotes"].max_row == 1 + 7
+    for export in (path, path.with_suffix(".csv")):
+        with pytest.raises(OwnReport):
+            read_file(export, Limits())
+
+
+def test_a_run_without_a_table_has_none_to_export():
+    leases()
+    run = researcher()
+    with pytest.raises(UsageError, match="--columns"):
+        run.export(run.run("Who is the landlord?").run_id, "csv")
