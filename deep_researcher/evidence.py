@@ -11,6 +11,7 @@ Basis = Literal["source", "computed", "inferred"]
 
 COMPUTED = "Computed:"
 """Opens every sentence that code worked out."""
+_SHORT = 200
 
 REPORT_MARK = "<!-- deep-researcher report, format 1 -->"
 """Stands in every report of ours, so that none is read back as a source."""
@@ -22,7 +23,7 @@ class Skipped:
     reason: str
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # Frozen, it would take four times as long to make.
 class Block:
     """A paragraph, list item, code listing or table row.
 
@@ -133,6 +134,11 @@ class Passage:
     def id(self) -> str:
         key = f"{self.source}\0{self.locator}\0{self.text}".encode(errors="replace")
         return hashlib.sha256(key).hexdigest()[:12]
+
+    @property
+    def subject(self) -> str:
+        """What sets it apart from a copy: a short text says another thing under another heading."""
+        return f"{self.heading} {self.caption}" if len(self.text) < _SHORT else ""
 
     @property
     def context(self) -> str:

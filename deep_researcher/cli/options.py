@@ -85,7 +85,7 @@ def open_researcher(flags: dict[str, Any], *, show_state: bool = False) -> Itera
 
 def read_text(name: str) -> str:
     """A file that the user wrote, in whatever encoding their editor chose."""
-    from deep_researcher.readers.decoding import decode
+    from deep_researcher.text.decoding import decode
 
     data = Path(name).read_bytes()
     if data.startswith((b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):

@@ -59,8 +59,12 @@ def scope(db: Connection, roots: Iterable[str]) -> dict[int, int]:
 
 def paths(db: Connection, roots: Iterable[str]) -> list[str]:
     """The files that a search would look at."""
-    query = "SELECT path FROM files WHERE id IN (SELECT value FROM json_each(?))"
-    return [path for (path,) in db.execute(query, [json.dumps(list(scope(db, roots)))])]
+    return [path for _, path in names(db, scope(db, roots))]
+
+
+def names(db: Connection, files: Iterable[int]) -> list[tuple[int, str]]:
+    query = "SELECT id, path FROM files WHERE id IN (SELECT value FROM json_each(?))"
+    return db.execute(query, [json.dumps(list(files))]).fetchall()
 
 
 def passage(db: Connection, passage_id: int) -> Passage:

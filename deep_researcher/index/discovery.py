@@ -5,7 +5,7 @@
 
 import os
 import stat
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -18,6 +18,7 @@ _TOOL_FOLDERS = frozenset(
 )
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _BUNDLES = (".pages", ".numbers")  # documents that macOS may keep as folders
+_BIBLIOGRAPHIES = (".bib",)  # which are read for the reference list
 _CURES = {
     suffix: cure
     for suffixes, cure in {
@@ -68,9 +69,20 @@ class Finder:
     def __init__(self, suffixes: Collection[str], home: Path) -> None:
         self._suffixes = suffixes
         self._home = os.path.realpath(home)
+        self._unread: Counter[str] = Counter()
+
+    def unread(self, root: str) -> list[Skipped]:
+        """What the last walk passed by for its type, counted."""
+        if not self._unread:
+            return []
+        kinds = sorted(self._unread.items(), key=lambda pair: (-pair[1], pair[0]))
+        listed = ", ".join(f"{count} {_shown(kind)}" for kind, count in kinds)
+        cure = "name a text file itself with --docs, or convert it to PDF"
+        return [Skipped(root, f"files of these types are not read: {listed}; {cure}")]
 
     def find(self, root: str) -> Iterator[File | Skipped]:
         """A root is read even where a walk would pass it by, since the user asked for it."""
+        self._unread.clear()
         if os.path.isdir(root):
             return self._walk(root)
         folder, name = os.path.split(root)
@@ -111,6 +123,8 @@ class Finder:
             yield _file(entry.path, fence)
         elif suffix in _CURES:
             yield _unsupported(entry.path)
+        elif suffix not in _BIBLIOGRAPHIES:
+            self._unread[suffix if suffix.startswith(".") else "with no suffix"] += 1
 
     def _may_follow(self, link: os.DirEntry[str], target: str, root: str) -> bool:
         leads_up = Path(root).is_relative_to(target)

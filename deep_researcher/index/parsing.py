@@ -1,6 +1,7 @@
 """What a worker process does: turn each path that it is sent into passages."""
 
 import faulthandler
+import gc
 import json
 import os
 import pickle
@@ -79,6 +80,7 @@ def serve() -> None:
     tasks, replies = _take_pipes()
     _die_with_parent()
     read, timeout = pickle.load(tasks)
+    gc.set_threshold(50_000)  # Readers make many small objects, and few cycles.
     paths: SimpleQueue[str] = SimpleQueue()
     threading.Thread(target=_listen, args=(tasks, paths), daemon=True).start()
     reply: Parsed | None = None  # the first says that the worker is ready

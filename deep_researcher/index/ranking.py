@@ -69,8 +69,12 @@ def distinct(passages: Iterable[Passage]) -> list[Passage]:
     """The first of each set of passages that say the same thing."""
     first: dict[str, Passage] = {}
     for passage in sorted(passages, key=lambda passage: passage.ranks_low):
-        first.setdefault(one_line(passage.text), passage)
+        first.setdefault(wording(passage), passage)
     return list(first.values())
+
+
+def wording(passage: Passage) -> str:
+    return f"{passage.subject}\n{one_line(passage.text)}"
 
 
 def _keyword_scores(query: str, passages: Sequence[Passage]) -> dict[int, float]:

@@ -9,9 +9,9 @@ from deep_researcher.errors import StoreError
 from deep_researcher.evidence import Hit, Passage
 from deep_researcher.index import catalog, keywords, vectors
 from deep_researcher.index.database import SHIFT, Database
-from deep_researcher.index.ranking import best_of, candidates, fuse, hits_of
+from deep_researcher.index.ranking import best_of, candidates, fuse, hits_of, wording
 from deep_researcher.protocols import Embedder, Notify, Progress
-from deep_researcher.text.words import one_line
+from deep_researcher.text.file_names import is_named
 
 _KEYWORD_DEPTH = 2000
 _FEW = 5
@@ -30,6 +30,7 @@ def search(
             return []
         wanted = embedder.embed([keywords.storable(query)])[0]
         by_words = _keyword_scores(db, query, files, max(_KEYWORD_DEPTH, 4 * k))
+        by_words |= _named_scores(db, query, files, max(by_words.values(), default=1.0))
         by_meaning = vectors.compare(db, embedder.name, files, wanted)
         chosen = best_of(_distinct(db, by_words, files), candidates(k))
         for n in islice(_others(files, chosen, by_meaning), _allowance(files, len(chosen), k)):
@@ -61,6 +62,16 @@ def _keyword_scores(db: Connection, query: str, files: Iterable[int], n: int) ->
     return dict(db.execute(best, (expression, json.dumps(list(files)), n)))
 
 
+def _named_scores(
+    db: Connection, query: str, files: Mapping[int, int], best: float
+) -> dict[int, float]:
+    """A file that the query names matches as well as any, by its best passages and its first."""
+    named = [file for file, path in catalog.names(db, files) if is_named(path, query)][:_FEW]
+    openings = {(f << SHIFT) + n: 0.0 for f in named for n in range(min(files[f], _FEW))}
+    own = openings | _keyword_scores(db, query, named, 2 * _FEW) if named else {}
+    return {n: best + score for n, score in own.items()}
+
+
 def _distinct(
     db: Connection, scores: Mapping[int, float], files: Iterable[int]
 ) -> Iterator[tuple[int, Passage]]:
@@ -69,7 +80,7 @@ def _distinct(
     seen = set()
     for n in sorted(scores, key=lambda n: (-scores[n], place[n >> SHIFT], n)):
         passage = catalog.passage(db, n)
-        if (text := (one_line(passage.text), passage.ranks_low)) not in seen:
+        if (text := (wording(passage), passage.ranks_low)) not in seen:
             seen.add(text)
             yield n, passage
 

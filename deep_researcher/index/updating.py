@@ -84,7 +84,7 @@ class Update:
             if not (items := list(finder.find(root))):
                 message = f"{root} holds no file of a kind that can be read; check the path."
                 self._notify(Progress(message, warning=True))
-            for item in items:
+            for item in (*items, *finder.unread(root)):
                 if isinstance(item, Skipped):
                     self._skipped.append(item)
                 else:

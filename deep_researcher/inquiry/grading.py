@@ -7,6 +7,7 @@ from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.judge import PUBLISHED, as_score, relevance, similarity
 from deep_researcher.inquiry.names import bare_title, mentions, share
 from deep_researcher.state import Lead
+from deep_researcher.text.file_names import is_named
 from deep_researcher.text.words import word_count
 from deep_researcher.workbench import Workbench
 
@@ -21,6 +22,7 @@ _TYPICAL_COSINE = 0.45
 _BELOW_THE_BEST = 8.5
 _UNRELATED = -12.0
 _RANKED_LOW = 6.0
+_NAMED = 10.0
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,10 @@ def merits(question: str, passages: Sequence[Passage], bench: Workbench) -> list
     """Logits. A reranker alone is swayed by shared words, so closeness in meaning is added."""
     logits, cosines = relevance(question, passages, bench), similarity([question], passages, bench)
     return [
-        logit + _COSINE_WEIGHT * (cosine - _TYPICAL_COSINE) - _RANKED_LOW * passage.ranks_low
+        logit
+        + _COSINE_WEIGHT * (cosine - _TYPICAL_COSINE)
+        - _RANKED_LOW * passage.ranks_low
+        + _NAMED * is_named(passage.source, question, whole=True)
         for logit, cosine, passage in zip(logits, cosines, passages, strict=True)
     ]
 

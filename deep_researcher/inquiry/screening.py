@@ -53,4 +53,5 @@ def _original(passage: Passage, originals: dict[str, Passage]) -> Passage:
 
 
 def _wording(passage: Passage) -> str:
-    return f" {' '.join(words(plain(passage.text))) or passage.text} "
+    text = " ".join(words(plain(passage.text))) or passage.text
+    return f" {passage.subject.strip()} {text} ".replace("  ", " ")

@@ -8,7 +8,7 @@ from deep_researcher.evidence import Block
 from deep_researcher.readers.headings import under
 from deep_researcher.text.markup import plain
 from deep_researcher.text.sentences import is_finished, split_sentences
-from deep_researcher.text.words import word_count
+from deep_researcher.text.words import one_line, word_count
 
 TABLE_CAPTION = re.compile(
     r"[*_]*(?:Table|TABLE|Tab\.|Tabelle|Tableau|Tabla|Exhibit|表) ?(?:[A-Z][.-]?)?[\dIVX]+"
@@ -21,6 +21,8 @@ UNITS = re.compile(
 _POINTS_DOWN = re.compile(r"(?i)\b(?:below|following|as follows|this (?:table|list))\b")
 _CLAUSE = re.compile(r"(\d{1,2}(?:\.\d{1,2})+)\.?\s+(?:[A-Z“\"(])")
 _SUBCLAUSE = re.compile(r"\([a-z]{1,4}\)(?= )")
+_MARKUP = re.compile(r"~~|[\[\\<]")
+_MARKS = re.compile(r"^(?:[-*+•]|\d{1,2}[.)]) +|[`*]+")
 _LABEL_WORDS = 16
 _LONGEST = 240
 
@@ -28,26 +30,23 @@ _LONGEST = 240
 def with_captions(blocks: list[Block]) -> list[Block]:
     blocks = list(blocks)
     _caption_clauses(blocks)
+    kinds = [(b.heading, b.kind == "row") if b.depth or b.kind == "row" else None for b in blocks]
     start, taken = 0, -1
-    for (kind, _), run in groupby([_kind(block) for block in blocks]):
-        end = start + sum(1 for _ in run)
-        if kind == "table":
+    for kind, run in groupby(kinds):
+        end = start + len(list(run))
+        if kind and kind[1]:
             taken = _caption_table(blocks, start, end, taken)
-        elif kind == "list":
+        elif kind:
             _caption_list(blocks, start, end)
         start = end
     return blocks
-
-
-def _kind(block: Block) -> tuple[str, str]:
-    return "table" if block.kind == "row" else "list" if block.depth else "", block.heading
 
 
 def _caption_clauses(blocks: list[Block]) -> None:
     """Otherwise a clause is known only by a number that others cite too."""
     clause = ""
     for index, block in enumerate(blocks):
-        if block.kind != "prose":
+        if block.kind != "prose" or not (clause or block.text[0].isdigit()):
             continue
         if number := _CLAUSE.match(block.text):
             clause = f"Clause {number[1]}"
@@ -75,10 +74,9 @@ def _caption_table(blocks: list[Block], start: int, end: int, taken: int) -> int
     below = end < len(blocks) and _is_beside(blocks[end], blocks[end - 1])
     if below and TABLE_CAPTION.match(blocks[end].text) and not any(map(TABLE_CAPTION.match, parts)):
         parts, taken = [_opening(blocks[end].text)], end
-    if caption := _shown(" ".join(parts)):
-        blocks[start:end] = [
-            replace(row, caption=under(caption, row.caption)) for row in blocks[start:end]
-        ]
+    caption = _shown(" ".join(parts))
+    if caption not in blocks[start].caption:
+        blocks[start:end] = [_with(row, under(caption, row.caption)) for row in blocks[start:end]]
     return taken
 
 
@@ -88,15 +86,22 @@ def _caption_list(blocks: list[Block], start: int, end: int) -> None:
     if start and _is_beside(above := blocks[start - 1], blocks[start]):
         opening = _shown(_introduction(above.text))
         if opening and not above.caption:
-            blocks[start - 1] = replace(above, caption=opening)
+            blocks[start - 1] = _with(above, opening)
     parents = [(0, opening)]
     for index in range(start, end):
         item = blocks[index]
         parents = [parent for parent in parents if parent[0] < item.depth]
         if index + 1 < end and blocks[index + 1].depth > item.depth:
-            parents.append((item.depth, _shown(under(parents[-1][1], _opening(plain(item.text))))))
+            parents.append(
+                (item.depth, under(parents[-1][1], _shown(_opening(item.text)))[-_LONGEST:])
+            )
         if caption := under(item.caption, parents[-1][1]):
-            blocks[index] = replace(item, caption=caption)
+            blocks[index] = _with(item, caption)
+
+
+def _with(b: Block, caption: str) -> Block:
+    """`replace` would take five times as long, for every item and row."""
+    return Block(b.text, b.place, b.heading, b.lines, b.kind, caption, b.role, b.depth)
 
 
 def _is_beside(prose: Block, other: Block) -> bool:
@@ -106,7 +111,9 @@ def _is_beside(prose: Block, other: Block) -> bool:
 
 def _introduction(text: str) -> str:
     """The paragraph's last sentence, if it announces what follows or is a label."""
-    last = "".join(split_sentences(text[-2 * _LONGEST :])[-1:])
+    if len(text) > 200 and is_finished(text[-20:]) and not _POINTS_DOWN.search(text[-_LONGEST:]):
+        return ""
+    last = "".join(split_sentences(text[-2 * _LONGEST :])[-1:]) if "." in text else text
     is_label = last == text and word_count(text) <= _LABEL_WORDS and not is_finished(text)
     announces = last.rstrip("*_").endswith((":", "：")) or _POINTS_DOWN.search(last)
     return last if announces or is_label else ""
@@ -124,5 +131,5 @@ def _opening(text: str) -> str:
 
 def _shown(text: str) -> str:
     """A long introduction keeps its end, where the units are."""
-    line = plain(text).rstrip(":： ") if text else ""
+    line = (plain(text) if _MARKUP.search(text) else one_line(_MARKS.sub("", text))).rstrip(":： ")
     return line if len(line) <= _LONGEST else line[-_LONGEST:].partition(" ")[2]

@@ -13,6 +13,7 @@ from deep_researcher.readers.plain import data_of
 from deep_researcher.readers.tables import sheet_blocks
 
 _SEPARATORS = "\t;,|"
+_LISTED = 20
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.I)
 _OUR_HEADER = re.compile(r'(?:Document|Name),.*: source"?,.{1,210}: place"?,.{1,210}: quote"?\s')
 
@@ -26,6 +27,7 @@ def read(file: File) -> Document:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda mark: _regularity(text[:100_000], mark))
+        separator = "\x1f" if _is_one_column(text[:100_000], separator) else separator
     rows = list(_rows(text, separator))
     skipped = []
     if rows and rows[-1] and "\n" in rows[-1][-1] and text.count('"') % 2:
@@ -35,7 +37,27 @@ def read(file: File) -> Document:
         swallowed = rows[-1][-1].split("\n")
         rest = [next(_rows(line, separator), []) for line in swallowed]
         rows[-1:] = [rows[-1][:-1] + rest[0], *rest[1:]]
-    return Document(file.source, "", list(sheet_blocks(enumerate(rows, 1))), skipped)
+    too_long: list[int] = []
+    blocks = list(sheet_blocks(enumerate(rows, 1), too_long=too_long))
+    if too_long:
+        listed = ", ".join(map(str, too_long[:_LISTED])) + " and more" * (len(too_long) > _LISTED)
+        cause = "it has more cells than the header, so it is read without column names"
+        cure = f'put any value that holds "{separator}" in quotation marks'
+        skipped.append(Skipped(file.source, f"row {listed}: {cause}; {cure}"))
+    return Document(file.source, "", blocks, skipped)
+
+
+def _is_one_column(sample: str, separator: str) -> bool:
+    """Under a header of one cell, the marks may be those of sentences or numbers."""
+    header, *lines = sample.strip().split("\n")
+    if separator in header or separator == "\t" or not lines or not lines[0].strip():
+        return False
+    if all(re.fullmatch(r"\W*\d{1,3}(?:[,.]\d{3})*(?:[,.]\d+)?\W*|", line) for line in lines):
+        return True
+    rows = [row for row in _rows("\n".join(lines), separator) if row]
+    # A title over a table has a header below it, and then rows of the same width with numbers.
+    is_a_table = len(set(map(len, rows))) == 1 and any(c[:1].isdigit() for r in rows for c in r[1:])
+    return not is_a_table and not re.search(rf"\{separator}(?! |\d{{3}}\b)", sample)
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:

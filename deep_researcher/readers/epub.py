@@ -7,6 +7,7 @@ from deep_researcher.evidence import Block, Document, Skipped
 from deep_researcher.readers import html
 from deep_researcher.readers.archive import Archive, attribute, beside
 from deep_researcher.readers.file import File
+from deep_researcher.text.decoding import decode
 
 _ENCRYPTION = "META-INF/encryption.xml"
 
@@ -25,9 +26,12 @@ def read(file: File) -> Document:
         if chapter not in archive.names:
             skipped.append(Skipped(file.source, f"{chapter} is missing; download the book again"))
             continue
-        title, found = html.parse(html.markup_of(archive.read(chapter)), whole=True)
+        title, found = html.parse(decode(archive.read(chapter)), whole=True)
         place = f"section {number}" + (f" ({title})" if title else "")
-        blocks += [block if block.heading else replace(block, place=place) for block in found]
+        blocks += [
+            block if block.heading or block.place else replace(block, place=place)
+            for block in found
+        ]
     return Document(file.source, archive.title(package), blocks, skipped)
 
 

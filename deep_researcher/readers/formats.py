@@ -2,11 +2,12 @@
 
 import io
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from deep_researcher.errors import ReadError
-from deep_researcher.readers.decoding import wide_encoding
 from deep_researcher.readers.file import LOCKED, File
+from deep_researcher.text.decoding import decode
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Format:
     """Known by its content, whatever it is called."""
 
 
-TEXT = Format("text", "plain:read_text", ".txt .text")
+TEXT = Format("text", "plain:read_text", ".txt .text .log .org .adoc")
 MARKDOWN = Format("Markdown", "markdown:read", ".md .markdown .mdx", "text/markdown")
 RST = Format("reST", "rst:read", ".rst .rest", "text/x-rst")
 HTML = Format("HTML", "html:read", ".html .htm .xhtml", "text/html application/xhtml+xml")
@@ -37,9 +38,18 @@ CSV = Format("CSV", "delimited:read", ".csv .tsv", "text/csv text/tab-separated-
 JSON = Format("JSON", "records:read", ".json .jsonl .ndjson .ipynb", "application/json")
 EML = Format("email", "mail:read_eml", ".eml .mht .mhtml", "message/rfc822")
 MBOX = Format("mbox", "mail:read_mbox", ".mbox", "application/mbox")
+LATEX = Format("LaTeX", "latex:read", ".tex .ltx", "text/x-tex application/x-tex")
+SUBTITLES = Format("subtitles", "subtitles:read", ".vtt .srt", "text/vtt application/x-subrip")
+CODE = Format(
+    "source code",
+    "code:read",
+    ".py .pyi .js .mjs .jsx .ts .tsx .java .kt .scala .c .h .cc .cpp .hpp .cs .go .rs .rb .php "
+    ".swift .m .r .jl .lua .pl .sh .bash .ps1 .sql .hs .ml .ex .erl .clj .dart .f90 .vue .proto "
+    ".tf .yaml .yml .toml",
+)
 FORMATS = (
     *(TEXT, MARKDOWN, RST, HTML, PDF, DOCX, PPTX, XLSX, XLS),
-    *(ODF, EPUB, MSG, RTF, CSV, JSON, EML, MBOX),
+    *(ODF, EPUB, MSG, RTF, CSV, JSON, EML, MBOX, LATEX, SUBTITLES, CODE),
 )
 
 _BY_SUFFIX = {suffix: f for f in FORMATS for suffix in f.suffixes.split()}
@@ -61,6 +71,7 @@ _PAGE = re.compile(
 )
 _MAIL = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*+)+?(?i:mime-version|message-id):")
 _NOTEBOOK = re.compile(rb'\s*\{\s*"cells"\s*:')
+_CUES = re.compile(rb"\s*+(?:WEBVTT\b|\d+\s+[\d:]+,\d+ --> )")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
@@ -75,14 +86,17 @@ def format_of(file: File, name: str, media_type: str) -> Format:
         return PDF
     if head.startswith(_PICTURES):
         raise ReadError("it is a picture; if it shows text, save it as a PDF to read it by OCR")
-    if encoding := wide_encoding(head):
-        head = head.decode(encoding, "ignore").encode()
+    if b"\0" in head or head.startswith((b"\xff\xfe", b"\xfe\xff")):  # UTF-16 or UTF-32
+        with suppress(ReadError):
+            head = decode(head).encode()
     return _textual(head.removeprefix(b"\xef\xbb\xbf"), named)
 
 
 def _textual(head: bytes, named: Format | None) -> Format:
     if head.lstrip().startswith(b"{\\rtf"):
         return RTF
+    if _CUES.match(head):
+        return SUBTITLES
     if _PAGE.match(head):
         return HTML
     if len(_CONTROL.findall(head)) > len(head) / 50:

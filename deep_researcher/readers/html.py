@@ -7,27 +7,24 @@ from lxml import etree
 
 from deep_researcher.errors import ReadError
 from deep_researcher.evidence import Block, BlockKind, Document, Role
-from deep_researcher.readers.decoding import decode
 from deep_researcher.readers.file import File, refuse_own
 from deep_researcher.readers.headings import Headings, under
 from deep_researcher.readers.html_clutter import Element, article_of
+from deep_researcher.readers.html_notes import take_notes
+from deep_researcher.readers.html_tree import BLOCKS, HEADINGS, tree_of
+from deep_researcher.readers.notes import markers_last
 from deep_researcher.readers.tables import table_blocks
+from deep_researcher.text.decoding import decode
 from deep_researcher.text.sentences import is_finished
 from deep_researcher.text.words import one_line
 
-_DECLARED = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w.:-]+)""", re.I)
 _SELF_CLOSED = re.compile(r"<(a|title|script|style|iframe|textarea|span|div)(\s[^<>]*)?/>")
-_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
-_BLOCKS = _HEADINGS | frozenset(
-    "p div li ul ol dl dt dd blockquote section article main header aside figure figcaption "
-    "table caption tr td th pre hr address details summary form fieldset center body".split()
-)
 _ASIDES = re.compile(r"\b(?:note|tip|warning|caution|important|admonition)\b")
 _MAX_SPAN = 100
 
 
 def read(file: File) -> Document:
-    markup = markup_of(file.data, file.charset)
+    markup = decode(file.data, file.charset)
     title, blocks = parse(markup)
     is_contents_page = "://" not in file.source and markup.count("<a ") > 2
     if not blocks and not is_contents_page:
@@ -38,19 +35,11 @@ def read(file: File) -> Document:
     return Document(file.source, title, blocks)
 
 
-def markup_of(data: bytes, charset: str = "") -> str:
-    declared = _DECLARED.search(data, 0, 4096)
-    return decode(data, charset, declared[1].decode() if declared else "")
-
-
 def parse(markup: str, *, whole: bool = False, in_mail: bool = False) -> tuple[str, list[Block]]:
     """The title and blocks. `whole` is for books and mail, which have no site around them."""
     markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
     markup = re.sub(r"(?i)</(?:body|html)\s*>", "", markup)  # browsers read on past these
-    parser = etree.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
-    )
-    root = etree.fromstring(markup.encode(errors="replace"), parser) if markup.strip() else None
+    root = tree_of(markup.encode(errors="replace")) if markup.strip() else None
     if root is None:
         return "", []
     metas = {m.get("name") or m.get("property"): m.get("content") for m in root.iter("meta")}
@@ -58,11 +47,12 @@ def parse(markup: str, *, whole: bool = False, in_mail: bool = False) -> tuple[s
     title = one_line(metas.get("og:title") or root.findtext(".//title") or "")
     first = next((_text(h1) for h1 in root.iter("h1")), "").rstrip("¶# ")
     walker = _Walker(in_mail)
-    walker.walk(article_of(root, whole=whole))
+    notes = take_notes(article := article_of(root, whole=whole))
+    walker.walk(article)
     # <title> usually adds the site's name to the article's.
     if first and (not title or (title.startswith(first) and len(first) > len(title) / 4)):
         title = first
-    return title, walker.blocks
+    return title, walker.blocks + notes
 
 
 class _Walker:
@@ -80,11 +70,12 @@ class _Walker:
     def walk(self, root: Element) -> None:
         events = etree.iterwalk(root, events=("start", "end"))
         for event, element in events:
-            if element.tag in _BLOCKS:
+            if (tag := element.tag) in BLOCKS:
                 self._flush()
-                step = 1 if event == "start" else -1
-                self._depth += step * (element.tag == "li")
-                self._quoted += step * (self._in_mail and element.tag == "blockquote")
+                if tag == "li":
+                    self._depth += 1 if event == "start" else -1
+                elif tag == "blockquote" and self._in_mail:
+                    self._quoted += 1 if event == "start" else -1
             if event == "start":
                 if self._take_whole(element):
                     events.skip_subtree()
@@ -105,7 +96,7 @@ class _Walker:
             self._line_break(element)
         elif tag == "sup":
             _mark_exponent(element)
-        elif tag in _HEADINGS:
+        elif tag in HEADINGS:
             name = _text(element).strip("¶#\u200b ")
             if name and not _ASIDES.fullmatch(name.lower()):  # "Note" names no subject
                 if self._scopes:  # what a box or a definition opens ends with it
@@ -145,11 +136,12 @@ class _Walker:
             self._heading = under(self._scopes[-1][1], text)
 
     def _table(self, table: Element) -> bool:
+        if next(table.iterdescendants("table", "h1", "h2", "h3"), None) is not None:  # a layout
+            return False
         rows = [[c for c in row if c.tag in ("td", "th")] for row in table.iter("tr")]
         rows = [row for row in rows if row]
-        layout = next(table.iterdescendants("table", "h1", "h2", "h3"), None) is not None
         headed = next(table.iter("th", "thead"), None) is not None
-        if layout or not rows or table.get("role") == "presentation":
+        if not rows or table.get("role") == "presentation":
             return False
         if max(map(len, rows)) == 1:
             return headed and self._entries([row[0] for row in rows if row[0].tag == "td"])
@@ -195,6 +187,7 @@ class _Walker:
     def _add(self, text: str, kind: BlockKind = "prose") -> None:
         if any(map(str.isalnum, text)):
             text = text.replace("\xad", "")
+            text = markers_last(text) if kind == "prose" else text
             role: Role = "quoted" if self._quoted else ""
             self.blocks.append(Block(text, "", self._heading, None, kind, "", role, self._depth))
 

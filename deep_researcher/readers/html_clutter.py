@@ -1,7 +1,8 @@
-"""What a page holds besides its article: hidden markup, menus, banners and comment threads."""
+"""What a page holds besides its article: hidden or struck-out text, menus, banners, comments."""
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypeAlias
 
 from lxml import etree
@@ -9,15 +10,15 @@ from lxml import etree
 Element: TypeAlias = etree._Element
 
 _NEVER_TEXT = (
-    "head script style template svg canvas iframe object embed audio video select textarea "
-    "button input datalist annotation annotation-xml rp rt title".split()
+    "script style template svg canvas iframe object embed audio video select textarea "
+    "button input datalist annotation annotation-xml rp rt title del s strike".split()
 )
 _ZERO = r"0*\.?0+(?:px|pt|r?em|%)?\s*(?:!important\s*)?(?:;|$)"
 _HIDING = re.compile(
     rf"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|opacity\s*:\s*{_ZERO}"
     rf"|font-size\s*:\s*(?:{_ZERO}|[01](?:\.\d+)?p[xt])|color\s*:\s*transparent"
     r"|(?:left|top|text-indent|margin-left)\s*:\s*-\d{4}|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01]"
-    r"|transform\s*:\s*scale\(0\))",
+    r"|text-decoration(?:-line)?\s*:[\w -]*line-through|transform\s*:\s*scale\(0\))",
     re.I,
 )
 _NO_SIZE = re.compile(rf"(?<![\w-])(?:max-)?(?:width|height)\s*:\s*{_ZERO}", re.I)
@@ -121,8 +122,15 @@ def _hiding_selectors(sheets: Iterable[str]) -> frozenset[str]:
     return frozenset(found)
 
 
+@lru_cache(maxsize=4096)
+def _names_clutter(names: str) -> bool:
+    return bool(_CLUTTER_NAMES.search(names))
+
+
 def _is_clutter(element: Element, whole: bool) -> bool:
     tag, get = element.tag, element.get
+    if tag == "code" or not (element.attrib or tag in _CLUTTER_TAGS or tag == "aside"):
+        return False
     if tag == "nav" or get("role") in _CLUTTER_ROLES:
         return True
     if whole:
@@ -134,6 +142,6 @@ def _is_clutter(element: Element, whole: bool) -> bool:
     # Manuals name a section after its subject, which may well be cookies or comments.
     is_section = tag == "section" or get("class", "").startswith("sect")
     names = get("class", "") if is_section or tag[0] == "h" else f"{get('class')} {get('id')}"
-    if not element.attrib or tag in ("body", "code") or not _CLUTTER_NAMES.search(names):
+    if tag == "body" or not _names_clutter(names):
         return False
     return tag != "span" or "editsection" in names or "noprint" in names or "linenos" in names

@@ -9,11 +9,10 @@ from email.message import EmailMessage
 
 from deep_researcher.errors import ReadError
 from deep_researcher.evidence import Block, Document, Skipped
-from deep_researcher.readers import html
-from deep_researcher.readers.decoding import decode
 from deep_researcher.readers.file import File
 from deep_researcher.readers.mail_quotes import html_body, plain_body
 from deep_researcher.readers.tables import row_text
+from deep_researcher.text.decoding import decode
 from deep_researcher.text.words import one_line
 
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
@@ -83,7 +82,7 @@ def _message(data: bytes, source: str) -> Document:
             if subtype == "plain":
                 body = plain_body(decode(content, charset), headers)
             else:
-                body = html_body(html.markup_of(content, charset), headers)
+                body = html_body(decode(content, charset), headers)
     attached = [
         part.get_filename() or "a message"
         for part in message.walk()

@@ -1,74 +1,103 @@
 """Markdown, as exact slices of the file."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 
 from deep_researcher.evidence import Block, Document
 from deep_researcher.readers.file import File
-from deep_researcher.readers.plain import add_pieces, add_prose, paragraphs, text_of
+from deep_researcher.readers.headings import Headings
+from deep_researcher.readers.plain import HIDDEN, hidden, paragraphs, text_of, visible
+from deep_researcher.text.markdown import FRONT_MATTER, Leaf, leaves
 from deep_researcher.text.markup import plain
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?=[\w-]+ *[:=])(.*?)\n\1 *(?:\n|\Z)", re.S)
-_TITLE = re.compile(r"""^title *[:=] *["']?(.+?)["']? *$""", re.M)
-_STRUCTURE = re.compile(
-    r"""^[ \t]*(?P<fence>`{3,}+(?!.*`)|~{3,}+).*\n(?P<code>(?s:.*?))
-            (?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)
-      | ^[ ]{0,3}\#{1,6}[ \t]+(?P<hashed>.*)
-      | ^(?P<underlined>[^\s|>*-].{0,200})\n(?:={3,}|-{3,})[ \t]*$
-      | ^(?P<columns>.*)\n(?=.*\|)(?=.*-)[ \t|:-]+\n(?P<rows>(?:(?=.*\|).+\n?)*)
-      | ^[ \t]*<!--(?s:.*?)(?:-->|\Z)
-      | (?<![`"'])<!--(?s:.{0,2000}?)-->
-      | ^[ \t]*<(?P<tag>script|style)\b(?s:.*?)(?:</(?P=tag)>|\Z)
-      | ^[ ]{0,3}(?:\[[^\]^\n]+\]:[ \t]+\S+(?:[ \t]+["'(].*)?|[-*_][-*_ ]{2,})[ \t]*$
+_TITLE = re.compile(r"""title *[:=] *["']?(.+?)["']? *$""", re.I)
+_NEXT_PROPERTY = re.compile(r"\n(?=[^\s-])")
+_MAY_HIDE = re.compile(r"<(?:!--|(?:script|style|del|s|strike)\b)")
+_UNSEEN = re.compile(
+    r"""(?P<code>(?<!`)(`++)(?:(?!\n\n).){1,2000}?\2)
+      | ^[ \t]*<!--.*?(?:-->|\Z) | (?<!["'])<!--(?:(?!<!--|-->).)*+-->
+      | %%.*?%%
+      | ^[ \t]*<(?P<tag>script|style)\b.*?(?:</(?P=tag)>|\Z)
+      | (?P<struck>~~(?=[^\s~])(?:(?!\n\n|~~).)++(?<=\S)~~
+          | <(?P<del>del|s|strike)>(?:(?!</?(?P=del)>).)*+</(?P=del)>)
     """,
-    re.M | re.X,
+    re.M | re.S | re.X,
 )
+_SENTENCE_END = re.compile(r"[.!?。](?:\s|~~|</)")
 _NO_WORDS = re.compile(
-    r"(?:[-*+]|\d+\.)?\s*(?:(?:\[?!?\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))?|<[^>]*>)[\s|·]*)+"
+    r"(?:[-*+]|\d+\.)?\s*(?:(?:\[?!?\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))?|<[^>]*>)[\s|·]*)++"
 )
-_INDENTED = ("    ", "\t")
-_LISTED = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
+_LONGEST_HEADING = 200
 
 
 def read(file: File) -> Document:
-    title, _, blocks = parse(text_of(file))
-    return Document(file.source, title, blocks)
+    return Document(file.source, *parse(text_of(file), Headings()))
 
 
-def parse(text: str, heading: str = "") -> tuple[str, str, list[Block]]:
-    """The title, the last heading and the blocks."""
-    blocks: list[Block] = []
-    title, start = "", 0
-    if front := _FRONT_MATTER.match(text):
-        named = _TITLE.search(front[2])
-        title, start = named[1] if named else "", front.end()
-    line = 1 + text.count("\n", 0, start)
-    for match in _STRUCTURE.finditer(text, start):
-        _add_body(blocks, text[start : match.start()], line, heading)
-        line += text.count("\n", start, match.start())
-        if name := match["hashed"] or match["underlined"]:
-            heading = plain(re.sub(r" (?:#+|\{#[^}]*\})$", "", name.strip()))
-            title = title or ("" if blocks else heading)
-        elif (code := match["code"]) and code.strip():
-            lines = (line + 1, line + 1 + code.rstrip().count("\n"))
-            blocks.append(Block(code.rstrip(), "", heading, lines, "code"))
-        elif rows := match["rows"]:
+def parse(text: str, headings: Headings) -> tuple[str, list[Block]]:
+    """The title and the blocks."""
+    title, blocks = "", list[Block]()
+    if front := FRONT_MATTER.match(text):
+        title, blocks = _properties(front[2])
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    if "%%" in text or "~~" in text or _MAY_HIDE.search(text):
+        text = _without_unseen(text)
+    lines, properties = text.split("\n"), len(blocks)
+    columns, previous = "", ""
+    for leaf in leaves(re.sub(f"(?m)^[{HIDDEN} \t]+$", "", text) if HIDDEN in text else text):
+        source = "\n".join(lines[leaf.start : leaf.end])
+        if leaf.kind == "heading" and len(leaf.text) < _LONGEST_HEADING and "\n" not in leaf.text:
+            name = plain(re.sub(rf"{HIDDEN}| \{{#[^}}]*\}}$", "", leaf.text))
+            headings.enter(leaf.level, name)
+            title = title or ("" if len(blocks) > properties else name)
+        elif leaf.kind == "header":
+            columns = " | ".join(map(plain, leaf.cells))
+        elif leaf.kind == "row":
             # A row must stay a slice of the file, so its column names go in its heading.
-            columns = " | ".join(plain(c) for c in match["columns"].strip(" |").split("|"))
-            label = f"{heading} ({columns})" if heading else columns
-            add_pieces(blocks, rows.rstrip().split("\n"), line + 2, label, "row")
-        line += match[0].count("\n")
-        start = match.end()
-    _add_body(blocks, text[start:], line, heading)
-    return title, heading, blocks
+            label = f"{headings.path} ({columns})" if headings.path else columns
+            blocks += visible(Block(source, "", label, (leaf.end, leaf.end), "row"))
+        elif leaf.kind == "code" or (leaf.kind == "indented" and previous not in ("!!!", "???")):
+            if code := source.rstrip():
+                span = (leaf.start + 1, leaf.start + 1 + code.count("\n"))
+                blocks.append(Block(code, "", headings.path, span, "code"))
+        else:
+            blocks += _prose(leaf, source, headings.path)
+        previous = source[:3]  # An admonition's text is indented, and is no listing.
+    return title, blocks
 
 
-def _add_body(blocks: list[Block], text: str, line: int, heading: str) -> None:
-    found: list[Block] = []
-    in_list = False
-    for part, first, last in paragraphs(text, line):
-        if part.startswith(_INDENTED) and not in_list and not _LISTED.match(part):
-            found.append(Block(part.rstrip(), "", heading, (first, last), "code"))
-            continue
-        in_list = bool(_LISTED.match(part)) or part.startswith(("!!!", ":", " ", "\t"))
-        add_prose(found, part, first, last, heading)
-    blocks.extend(block for block in found if not _NO_WORDS.fullmatch(block.text))
+def _properties(front: str) -> tuple[str, list[Block]]:
+    title, blocks, line = "", [], 2
+    for text in _NEXT_PROPERTY.split(front):
+        if named := _TITLE.match(text):
+            title = named[1]
+        elif not text.startswith("#") and re.search(r"[:=].*\w", text, re.S):
+            for piece, first, last in paragraphs(text, line):
+                blocks.append(Block(piece.strip(), "", "", (first, last), "row"))
+        line += 1 + text.count("\n")
+    return title, blocks
+
+
+def _without_unseen(text: str) -> str:
+    """Hides comments and struck-out sentences. Struck words stay, so that a sentence is a slice."""
+    lines = text.split("\n")
+    for leaf in leaves(text):
+        if leaf.kind in ("code", "indented"):
+            first = leaf.start - (leaf.kind == "code")
+            lines[first : leaf.end] = [" " * len(line) for line in lines[first : leaf.end]]
+    parts, start = [], 0
+    for match in _UNSEEN.finditer("\n".join(lines)):
+        if not match["code"] and (not match["struck"] or _SENTENCE_END.search(match[0])):
+            parts += [text[start : match.start()], hidden(match[0])]
+            start = match.end()
+    return "".join(parts) + text[start:]
+
+
+def _prose(leaf: Leaf, source: str, heading: str) -> Iterator[Block]:
+    depth = leaf.level if leaf.kind == "paragraph" else 0
+    for text, first, last in paragraphs(source, leaf.start + 1):
+        for block in visible(Block(text, "", heading, (first, last))):
+            has_markup = block.text[-1] in ")>~]"
+            if not (has_markup and (_NO_WORDS.fullmatch(block.text) or not plain(block.text))):
+                yield replace(block, depth=depth) if depth else block

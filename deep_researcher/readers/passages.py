@@ -7,6 +7,9 @@ from dataclasses import replace
 from deep_researcher.evidence import Block, Document, Passage
 from deep_researcher.readers.apparatus import with_apparatus_marked
 from deep_researcher.readers.captions import with_captions
+from deep_researcher.readers.notes import labels_in, take_notes
+from deep_researcher.readers.speakers import with_speakers
+from deep_researcher.text.notes import NOTES_AT
 from deep_researcher.text.sentences import sentence_spans
 from deep_researcher.text.words import word_count
 
@@ -14,30 +17,38 @@ MIN_WORDS = 40
 MAX_WORDS = 220
 MAX_CHARACTERS = 2400
 _JOINED_WORDS = 120
+_COUNTED_AT_ONCE = 100_000
 
 _PARAGRAPH = "paragraph "
-_LINE = re.compile(r"^[^\S\n]*+\S.*", re.M)
+_LINE = re.compile(r"[^\n]+")
 _TOKEN = re.compile(r"\S{1,200}")
 
 
 def split_passages(document: Document) -> list[Passage]:
     source, title = document.source, document.title
-    blocks = with_captions(list(with_apparatus_marked(document.blocks)))
-    return [
-        Passage(
-            source,
-            _locator(group[0], group[-1], title),
-            "\n\n".join([block.text for block in group]),
-            title,
-            _below(title, group[0].heading),
-            position,
-            group[0].kind,
-            imprint=document.imprint,
-            caption=_caption(group),
-            role=group[0].role,
+    blocks, notes = take_notes(document.blocks)
+    passages = []
+    for position, group in enumerate(_groups(with_captions(list(with_apparatus_marked(blocks))))):
+        first, locator = group[0], _locator(group[0], group[-1], title)
+        labels = (label for block in group for label in labels_in(block)) if notes else ()
+        own = [notes[label] for label in dict.fromkeys(labels) if label in notes]
+        if own and (place := _locator(own[0], own[-1], title)) != locator:
+            locator += NOTES_AT + place
+        passages.append(
+            Passage(
+                source,
+                locator,
+                "\n\n".join([block.text for block in (*group, *own)]),
+                title,
+                _below(title, first.heading),
+                position,
+                first.kind,
+                imprint=document.imprint,
+                caption=_caption(group),
+                role=first.role,
+            )
         )
-        for position, group in enumerate(_groups(blocks))
-    ]
+    return with_speakers(passages)
 
 
 def _below(title: str, heading: str) -> str:
@@ -91,6 +102,9 @@ def _evidence(blocks: list[Block]) -> Iterator[tuple[Block, int]]:
 
 
 def _size(text: str) -> int:
+    if len(text) > _COUNTED_AT_ONCE:
+        starts = range(0, len(text), _COUNTED_AT_ONCE)
+        return sum(_size(text[start : start + _COUNTED_AT_ONCE]) for start in starts)
     return len(text.split()) if text.isascii() else word_count(text) or len(text.split())
 
 
@@ -100,7 +114,7 @@ def _cut(block: Block, size: int) -> Iterator[Block]:
     target = size / -(-size // (MAX_WORDS - MIN_WORDS))
     ranges: list[list[int]] = []
     words = 0
-    for start, end, length in _units(text, block.kind == "code"):
+    for start, end, length in _units(text, block.kind == "code", 0, len(text)):
         fits = ranges and words + length <= MAX_WORDS and end - ranges[-1][0] <= MAX_CHARACTERS
         if fits and words < target:
             ranges[-1][1] = end
@@ -115,27 +129,31 @@ def _cut(block: Block, size: int) -> Iterator[Block]:
         yield replace(block, text=text[start:end], lines=lines)
 
 
-def _units(text: str, code: bool) -> Iterator[tuple[int, int, int]]:
+def _units(text: str, code: bool, left: int, right: int) -> Iterator[tuple[int, int, int]]:
     """Sentences or lines, with their lengths. One that is too long comes word by word."""
-    lines = (line.span() for line in _LINE.finditer(text))
+    lines = (line.span() for line in _LINE.finditer(text, left, right) if not line[0].isspace())
     for start, end in lines if code else sentence_spans(text):
         if end - start <= MAX_CHARACTERS and (size := _size(text[start:end])) <= MAX_WORDS:
             yield start, end, size + 1 - text[start:end].isascii()
+        elif not code and text.find("\n", start, end) >= 0:  # a log or a list
+            yield from _units(text, True, start, end)
         else:
             for token in _TOKEN.finditer(text, start, end):
                 yield *token.span(), _size(token[0]) + 1 - token[0].isascii()
 
 
 def _both_paragraphs(one: Block, other: Block) -> bool:
-    return one.place.startswith(_PARAGRAPH) and other.place.startswith(_PARAGRAPH)
+    numbered = one.place.startswith(_PARAGRAPH) and other.place.startswith(_PARAGRAPH)
+    return numbered or one.role == other.role == "speech"
 
 
 def _locator(first: Block, last: Block, title: str) -> str:
-    if first.place != last.place:
-        return f"paragraphs {first.place.split()[-1]}-{last.place.split()[-1]}"
+    if first.place != last.place and first.role != "speech":
+        what, _, number = first.place.partition(" ")
+        return f"{what}s {number}-{last.place.split()[-1]}"
     if first.place:
         return first.place
     if first.lines and last.lines:
-        start, end = first.lines[0], last.lines[1]
+        start, *_, end = sorted([*first.lines, *last.lines])
         return f"line {start}" if start == end else f"lines {start}-{end}"
     return _below(title, first.heading)

@@ -12,6 +12,7 @@ from deep_researcher.readers.captions import TABLE_CAPTION, UNITS
 from deep_researcher.readers.headings import Headings, under
 from deep_researcher.readers.pdf_layout import BULLET
 from deep_researcher.readers.pdf_lines import Line
+from deep_researcher.readers.pdf_notes import with_footnotes
 from deep_researcher.readers.pdf_tables import Row, with_tables
 from deep_researcher.text.sentences import is_finished, sentence_spans
 from deep_researcher.text.words import word_count
@@ -22,6 +23,7 @@ _CAPTION = re.compile(
     r"(?:Fig(?:ure|\.)?|Table|Example|Abbildung|Tabelle) ?(?:[A-Z][.-]?)?\d", re.I
 )
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.))((?:\.\d{1,2})*)\.? ")
+_NOTE = re.compile(r"\d{1,3} ?[A-Z]")
 _MARKER = re.compile(r"^[•◦▪■●○‣\ue000-\uf8ff]\s*")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){4}\s*[\divx]+$")
 _LOOK_BACK = 8
@@ -55,7 +57,9 @@ def blocks_of(pages: dict[int, list[Line]]) -> tuple[str, list[Block]]:
     is_title = title and title.last.size > 1.25 * style.size and not title.text[0].isdigit()
     if title and is_title:
         title.is_title = True
-    return title.text if title and is_title else "", list(_blocks(paragraphs, style))
+    blocks = list(_blocks(paragraphs, style))
+    small = {p.text for p in paragraphs if p.last.size < 0.95 * style.size}
+    return title.text if title and is_title else "", list(with_footnotes(blocks, small))
 
 
 def _blocks(paragraphs: list[_Paragraph], style: "_Style") -> Iterator[Block]:
@@ -173,6 +177,8 @@ def _breaks(group: list[Line], line: Line, following: Line, style: _Style) -> bo
     marker = BULLET.fullmatch(line.text.partition(" ")[0])
     listed = BULLET.fullmatch(group[0].text.partition(" ")[0])
     if _MARKER.match(line.text) or (marker and (ended or listed)):
+        return True
+    if line.size < 0.95 * style.size and ended and _NOTE.match(line.text):
         return True
     if lower and not ended:
         return False

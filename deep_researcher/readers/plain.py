@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from deep_researcher.evidence import REPORT_MARK, Block, BlockKind, Document
 from deep_researcher.readers.apparatus import is_apparatus_heading
-from deep_researcher.readers.decoding import decode
 from deep_researcher.readers.file import File, OwnReport
+from deep_researcher.readers.headings import Headings
+from deep_researcher.text.decoding import decode
 
-_GAP = re.compile(r"(\n(?:[^\S\n]*\n)+)")
-_BULLET = r"[^\S\n]*(?:[-*+•]|\(?(?:\d{1,3}|[a-z#])[.)]|\[\d{1,3}\])[^\S\n]"
+HIDDEN = "\x01"
+"""Stands for each character of a comment, so that the rest keeps its lines."""
+_GAP = re.compile(r"(\n(?:[^\S\n]*+\n)++)")
+_BULLET = r"[^\S\n]*+(?:[-*+•]|\(?(?:\d{1,3}|[a-z#])[.)]|\[\d{1,3}\])[^\S\n]"
 _ITEM = re.compile(rf"\n(?={_BULLET})")
 _STARTS_ITEM = re.compile(_BULLET)
-_UNDERLINED = re.compile(r"(?:[=-]{3,}\n)?(.{1,120})\n(?:={3,}|-{3,})[^\S\n]*(?:\n|\Z)")
-_HASHED = re.compile(r"#{1,6} +(.{1,120})(?:\n|\Z)")
+_UNDERLINED = re.compile(
+    r"(?:[=-]{3,}\n)?(?P<name>.{1,120})\n(?P<mark>={3,}|-{3,})[^\S\n]*(?:\n|\Z)"
+)
+_HASHED = re.compile(r"(?P<mark>#{1,6}) +(?P<name>.{1,120})(?:\n|\Z)")
 _WHOLE_LINE = re.compile(r"""(?<=[.!?"”。])\n(?=[^\sa-z])""")
 
 
@@ -42,9 +48,29 @@ def paragraphs(text: str, line: int = 1) -> Iterator[tuple[str, int, int]]:
             yield part, first, line
 
 
+def hidden(text: str) -> str:
+    return "\n".join(HIDDEN * len(line) for line in text.split("\n"))
+
+
+def visible(block: Block) -> Iterator[Block]:
+    """The stretches of a block that were not hidden, each with its own lines."""
+    assert block.lines
+    line = block.lines[0]
+    for piece in re.split(f"{HIDDEN}+", block.text) if HIDDEN in block.text else [block.text]:
+        if text := piece.strip():
+            first = line + piece.count("\n", 0, piece.index(text))
+            lines = (first, first + text.count("\n"))
+            is_whole = (text, lines) == (block.text, block.lines)
+            yield block if is_whole else replace(block, text=text, lines=lines)
+        line += piece.count("\n")
+
+
 def add_prose(blocks: list[Block], text: str, first: int, last: int, heading: str) -> None:
     """Add a paragraph, or each item of a list."""
     items = [text] if first == last else _ITEM.split(text)
+    if len(items) == 1 and not _STARTS_ITEM.match(text):
+        blocks.append(Block(text.strip(), "", heading, (first, last)))
+        return
     # A wrapped line may start with a dash or a number without being an item.
     if len(items) == 2 and not (_STARTS_ITEM.match(text) or items[0].endswith((":", "."))):
         items = [text]
@@ -64,14 +90,17 @@ def add_pieces(
 
 def read_text(file: File) -> Document:
     blocks: list[Block] = []
-    title = heading = ""
+    title, headings = "", Headings()
     for text, first, last in paragraphs(text_of(file)):
         if match := _UNDERLINED.match(text) or _HASHED.match(text):
-            heading = match[1].strip()
-            title = title or ("" if blocks else heading)
+            mark, name = match["mark"], match["name"].strip()
+            headings.enter(len(mark) if mark[0] == "#" else 1 + (mark[0] == "-"), name)
+            title = title or ("" if blocks else name)
             text, first = text[match.end() :], first + match[0].count("\n")
-        elif is_apparatus_heading(top := text.partition("\n")[0]):
-            heading, text, first = top.strip(), text[len(top) + 1 :], first + 1
+        elif is_apparatus_heading(top := text[:50].partition("\n")[0]):
+            headings.enter(9, top.strip())
+            text, first = text[len(top) + 1 :], first + 1
+        heading = headings.path
         if not text:
             continue
         if len(text) > 200 * (last - first + 1):  # not wrapped, so each line is a paragraph

@@ -7,15 +7,15 @@ from typing import Any
 
 from deep_researcher.evidence import Document, Imprint
 from deep_researcher.readers import formats
-from deep_researcher.readers.decoding import decode
 from deep_researcher.readers.file import File
+from deep_researcher.text.decoding import decode
+from deep_researcher.text.markdown import FRONT_MATTER
 from deep_researcher.works.opening import doi_in, from_opening
 from deep_researcher.works.people import is_body, is_person, listed
 
 Tags = dict[str, list[str]]
 
 _HEAD = 64_000
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\r?\n(.*?)\n(?:\1|\.\.\.)\s", re.S)
 _TELLING_META = re.compile(rb"<meta [^<>]*(?:author|creator|date|published|citation_)", re.I)
 _AUTHORS = "citation_author dc.creator author authors".split()
 _DATES = (
@@ -56,7 +56,7 @@ def _tagged(tags: Tags) -> Imprint:
 
 def _markdown(file: File) -> Imprint:
     is_fenced = re.search(rb"---|\+\+\+", file.data[:16].replace(b"\0", b""))
-    if not (found := is_fenced and _FRONT_MATTER.match(decode(file.data)[:_HEAD])):
+    if not (found := is_fenced and FRONT_MATTER.match(decode(file.data)[:_HEAD].lstrip())):
         return Imprint()
     import tomllib
 
@@ -84,9 +84,7 @@ def _html(file: File) -> Imprint:
     if _TELLING_META.search(file.data[:_HEAD].replace(b"\0", b"")):
         from lxml import etree
 
-        from deep_researcher.readers.html import markup_of
-
-        metas = re.findall(r"(?i)<meta\b[^<>]*>", markup_of(file.data, file.charset)[:_HEAD])
+        metas = re.findall(r"(?i)<meta\b[^<>]*>", decode(file.data, file.charset)[:_HEAD])
         for meta in etree.HTML(f"<p>{''.join(metas)}").iter("meta"):
             name = meta.get("name") or meta.get("property") or meta.get("itemprop") or ""
             tags.setdefault(name.lower(), []).append(meta.get("content", ""))

@@ -13,10 +13,10 @@ from urllib.parse import unquote, urlsplit
 from deep_researcher.errors import ReadError
 from deep_researcher.evidence import Document
 from deep_researcher.readers.file import MB, File, Limits
-from deep_researcher.readers.formats import HTML, MARKDOWN, RST, Format, format_of
+from deep_researcher.readers.formats import CODE, HTML, LATEX, MARKDOWN, RST, Format, format_of
 from deep_researcher.readers.properties import with_imprint
 
-VERSION = 5
+VERSION = 6
 """Raised whenever the same file would give other passages, so that indexes read it again."""
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
@@ -36,6 +36,10 @@ def read_file(path: Path, limits: Limits) -> Document:
     return read_bytes(data, str(path.absolute()), limits)
 
 
+def read_download(path: Path, url: str, limits: Limits, content_type: str) -> Document:
+    return read_bytes(path.read_bytes(), url, limits, content_type=content_type)
+
+
 def read_bytes(data: bytes, source: str, limits: Limits, *, content_type: str = "") -> Document:
     limits.check_size(len(data))
     name = _name(source)
@@ -48,7 +52,7 @@ def read_bytes(data: bytes, source: str, limits: Limits, *, content_type: str = 
     form = format_of(file, name, content_type.partition(";")[0].strip().lower())
     document = _read(file, form)
     # A manual's contents page has nothing to cite, and nothing that the user needs to hear of.
-    if not document.blocks and form not in (MARKDOWN, RST, HTML):
+    if not document.blocks and form not in (MARKDOWN, RST, HTML, LATEX, CODE):
         raise ReadError("it holds no text; if it shows pictures of text, save it as a PDF for OCR")
     return document if document.title else replace(document, title=_title(name))
 

@@ -10,6 +10,7 @@ from deep_researcher.errors import ReadError
 from deep_researcher.evidence import Block, Document, Skipped
 from deep_researcher.readers import markdown
 from deep_researcher.readers.file import File, OwnReport
+from deep_researcher.readers.headings import Headings
 from deep_researcher.readers.plain import data_of
 from deep_researcher.text.words import one_line, word_count
 
@@ -24,6 +25,7 @@ _BLOB = re.compile(r"(?:data:[\w/+;]+,)?[A-Za-z0-9+/=\n]{500,}")
 _RUN_RECORD = frozenset(["run", "topic", "sentences", "evidence", "stop_reason"])
 _PROSE_WORDS = 25
 _LISTED = 20
+_PARENT = 400
 
 
 def read(file: File) -> Document:
@@ -70,27 +72,37 @@ def _stream(text: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _blocks(value: Any, path: str, line: str, heading: str = "") -> Iterator[Block]:
-    """An object's short fields make a row. Long texts and lists of objects stand on their own."""
+def _blocks(
+    value: Any, path: str, line: str, heading: str = "", parent: str = ""
+) -> Iterator[Block]:
+    """An object's short fields make a row. Long texts and lists of objects stand on their own.
+
+    `parent` has the first fields of the objects that hold it, without which it is no one's.
+    """
     if isinstance(value, list) and not _is_short(value):
         for index, item in enumerate(value):
-            yield from _blocks(item, f"{path}[{index}]", line, heading)
+            yield from _blocks(item, f"{path}[{index}]", line, heading, parent)
         return
     place = ", ".join(filter(None, (line, path))) or "top level"
+    keys = re.sub(r"\[\d+\]", "", path).strip(".")
     if not isinstance(value, dict):
         text = _scalar(value)
         texts = [] if _BLOB.fullmatch(text) else re.split(r"\n\s*\n", text)
-        yield from (Block(t.strip(), place, heading) for t in texts if t.strip())
+        yield from (Block(t.strip(), place, heading, caption=parent) for t in texts if t.strip())
         return
     fields = dict(_flat(value))
     names = (fields[key] for key in fields if key.lower() in ("title", "name", "subject"))
     heading = next((one_line(_scalar(name)) for name in names if _is_short(name)), heading)
     short = {key: one_line(_scalar(item)) for key, item in fields.items() if _is_short(item)}
-    if row := "; ".join(f"{one_line(key)}: {text}" for key, text in short.items() if text):
-        yield Block(row, place, heading, kind="row")
+    pairs = [f"{one_line(key)}: {text}" for key, text in short.items() if text]
+    if pairs:
+        yield Block("; ".join([parent] * bool(parent) + pairs), place, heading, None, "row", keys)
+    # Words name a record better than numbers do.
+    naming = sorted((p for p in pairs if len(p) < 80), key=lambda pair: pair[-1].isdigit())[:3]
+    parent = "; ".join([parent] * bool(parent) + [p for p in pairs if p in naming])[-_PARENT:]
     for key, item in fields.items():
         if key not in short:
-            yield from _blocks(item, f"{path}.{key}".lstrip("."), line, heading)
+            yield from _blocks(item, f"{path}.{key}".lstrip("."), line, heading, parent)
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -120,12 +132,12 @@ def _scalar(value: Any) -> str:
 
 
 def _notebook(notebook: dict[str, Any], source: str) -> Document:
-    title, heading = _scalar(notebook.get("metadata", {}).get("title")), ""
+    title, headings = _scalar(notebook.get("metadata", {}).get("title")), Headings()
     blocks: list[Block] = []
     for number, cell in enumerate(notebook["cells"], 1):
         place, text = f"cell {number}", "".join(cell.get("source") or "")
         if cell.get("cell_type") != "code":
-            named, heading, found = markdown.parse(text, heading)
+            named, found = markdown.parse(text, headings)
             title = title or ("" if blocks else named)
             blocks += [replace(block, place=place, lines=None) for block in found]
             continue
@@ -134,5 +146,7 @@ def _notebook(notebook: dict[str, Any], source: str) -> Document:
             for output in cell.get("outputs") or []
         ]
         listings = [(text, place), *((output, f"{place}, output") for output in outputs)]
-        blocks += [Block(t.rstrip(), p, heading, kind="code") for t, p in listings if t.strip()]
+        blocks += [
+            Block(t.rstrip(), p, headings.path, kind="code") for t, p in listings if t.strip()
+        ]
     return Document(source, title, blocks)

@@ -4,15 +4,18 @@ import re
 
 from deep_researcher.evidence import Block, Document
 from deep_researcher.readers.file import File
-from deep_researcher.readers.plain import add_prose, paragraphs, text_of
+from deep_researcher.readers.headings import Headings
+from deep_researcher.readers.plain import add_pieces, add_prose, paragraphs, text_of
 from deep_researcher.text.markup import plain
+from deep_researcher.text.notes import NOTE
 
 _RULE = r"""[=\-~^"'`#*+_.:]{3,}+[^\S\n]*+"""
-_HEADING = re.compile(rf"(?:{_RULE}\n)?(.++)\n{_RULE}(?:\n|\Z)")
+_HEADING = re.compile(rf"({_RULE}\n)?(.++)\n({_RULE})(?:\n|\Z)")
 _TABLE = re.compile(r"\+[-=]{2,}[-=+]*\+|=+ +=[= ]*\n")
 _TABLE_END = re.compile(r"\n *=+ +=[=\s]*\Z")
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::[^\S\n]*(.*)(?:\n +:[\w-]+:.*)*\n?")
 _FOOTNOTE = re.compile(r"\.\. +\[[#*\d][^\]]*\]\s+")
+_NEXT_NOTE = re.compile(r"\n(?= *\.\. \[)")
 _NEXT_AT_MARGIN = re.compile(r"\n(?=\S)")
 _CODE = frozenset("code code-block sourcecode parsed-literal math doctest productionlist".split())
 _UNSEEN = frozenset(
@@ -21,12 +24,13 @@ _UNSEEN = frozenset(
 )
 _ADMONITIONS = frozenset("note warning tip important caution attention hint danger error".split())
 _NONE = 1 << 30
-_MARKUP = re.compile(r"[`*\[]")
+_MARKUP = re.compile(r"[`\[]|\*\w")
 
 
 def read(file: File) -> Document:
     blocks: list[Block] = []
     title = heading = ""
+    headings, levels = Headings(), dict[tuple[bool, str], int]()
     # Whatever is indented past `margin` belongs to a listing (`shown`) or to unseen markup.
     margin, shown, in_table = _NONE, False, False
     for text, first, last in paragraphs(text_of(file)):
@@ -39,6 +43,9 @@ def read(file: File) -> Document:
                 blocks.append(Block(text, "", heading, (first, last), "code"))
             continue
         margin = _NONE
+        if body.startswith("..") and NOTE.match(body):
+            add_pieces(blocks, _NEXT_NOTE.split(body), first, heading)
+            continue
         while body.startswith("..") and body[2:3] in " \n":
             body, margin, shown = _after_markup(body, indent)
             first = last - body.count("\n")
@@ -51,8 +58,9 @@ def read(file: File) -> Document:
             blocks.append(Block(text, "", heading, (last - text.count("\n"), last), "code"))
             continue
         while first != last and not indent and (match := _HEADING.match(body)):
-            heading = plain(match[1]) if _MARKUP.search(match[1]) else match[1].strip()
-            title = title or heading
+            name = plain(match[2]) if _MARKUP.search(match[2]) else match[2].strip()
+            headings.enter(levels.setdefault((bool(match[1]), match[3][0]), len(levels)), name)
+            title, heading = title or name, headings.path
             body, first = body[match.end() :], first + match[0].count("\n")
         if body.startswith(">>>"):
             # With its indent, or the first line would not align with the rest.

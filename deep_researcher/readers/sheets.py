@@ -1,38 +1,48 @@
 """Excel workbooks."""
 
-import datetime
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
 from deep_researcher.errors import ReadError
 from deep_researcher.evidence import Block, Document, Skipped
 from deep_researcher.readers.archive import Archive
+from deep_researcher.readers.cell_formats import shown
 from deep_researcher.readers.file import LOCKED, File
 from deep_researcher.readers.tables import sheet_blocks
 
-_LITERAL = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
-_CURRENCY = re.compile(r"[€£¥₹]|(?<!\[)\$|(?<=\[\$)\$")
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell [^>]*?ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 _NEVER_CALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 
 def read_xlsx(file: File) -> Document:
     import openpyxl
+    from openpyxl.utils import column_index_from_string as column_of
 
     archive = Archive(file)
+    styled = (name for name in archive.names if name.endswith(("styles.xml", "sharedStrings.xml")))
+    strikes = any(
+        re.search(rb"[<:]strike\b(?! val=\"(?:0|false))", archive.read(n)) for n in styled
+    )
     blocks: list[Block] = []
     # openpyxl warns of every style and extension that it would lose if the file were saved.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
+        book = openpyxl.load_workbook(
+            io.BytesIO(file.data), read_only=True, data_only=True, rich_text=strikes
+        )
         with closing(book):
             if not book.sheetnames:
                 raise ReadError("it is a Strict Open XML workbook; save it as an ordinary .xlsx")
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # which many programs write wrongly
-                blocks += sheet_blocks(enumerate(map(_xlsx_row, sheet.rows), 1), sheet.title)
+                # In this mode openpyxl does not tell of merged cells.
+                ranges = _MERGED.findall(archive.read(sheet._worksheet_path))
+                merged = [(int(top), int(end), column_of(c.decode()) - 1) for c, top, end in ranges]
+                rows = ([_xlsx_cell(cell, strikes) for cell in row] for row in sheet.rows)
+                blocks += sheet_blocks(_filled_down(rows, merged), sheet.title)
     skipped = []
     if _lacks_results(archive):
         reason = "some formulas have no saved result; open it in a spreadsheet program and save it"
@@ -40,8 +50,29 @@ def read_xlsx(file: File) -> Document:
     return Document(file.source, archive.title(), blocks, skipped)
 
 
-def _xlsx_row(cells: tuple[Any, ...]) -> list[str]:
-    return ["" if c.value is None else _shown(c.value, c.number_format) for c in cells]
+def _xlsx_cell(cell: Any, strikes: bool) -> str:
+    if cell.value is None or (strikes and cell.font.strike):
+        return ""
+    if isinstance(cell.value, list):  # runs of rich text
+        return "".join(str(r) for r in cell.value if isinstance(r, str) or not r.font.strike)
+    return shown(cell.value, cell.number_format)
+
+
+def _filled_down(
+    rows: Iterable[list[str]], merged: list[tuple[int, int, int]]
+) -> Iterator[tuple[int, list[str]]]:
+    """Numbered rows. `merged` has the first row, last row and column of each merged cell."""
+    starts: dict[int, list[tuple[int, int]]] = {}
+    for top, last, column in merged:
+        starts.setdefault(top, []).append((last, column))
+    spans: dict[int, tuple[int, str]] = {}
+    for number, cells in enumerate(rows, 1):
+        for column, (last, text) in spans.items() if any(cells) else ():
+            if number <= last:
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
+        spans |= {c: (last, cells[c]) for last, c in starts.get(number, ()) if c < len(cells)}
+        yield number, cells
 
 
 def _lacks_results(archive: Archive) -> bool:
@@ -69,7 +100,8 @@ def read_xls(file: File) -> Document:
     blocks: list[Block] = []
     for sheet in book.sheets():
         rows = (list(_xls_row(book, cells)) for cells in sheet.get_rows())
-        blocks += sheet_blocks(enumerate(rows, 1), sheet.name)
+        merged = [(top + 1, end, column) for top, end, column, _ in sheet.merged_cells]
+        blocks += sheet_blocks(_filled_down(rows, merged), sheet.name)
     return Document(file.source, "", blocks)
 
 
@@ -77,30 +109,15 @@ def _xls_row(book: Any, cells: list[Any]) -> Iterator[str]:
     import xlrd
 
     for cell in cells:
-        if cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < 2_958_466:
+        if book.font_list[book.xf_list[cell.xf_index].font_index].struck_out:
+            yield ""
+        elif cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < 2_958_466:
             moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
-            yield _shown(moment.time() if cell.value < 1 else moment, "")
+            yield shown(moment.time() if cell.value < 1 else moment, "")
         elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
-            yield _shown(bool(cell.value), "")
+            yield shown(bool(cell.value), "")
         elif cell.ctype == xlrd.XL_CELL_ERROR:
             yield xlrd.error_text_from_code.get(cell.value, "")
         else:
             form = book.format_map.get(book.xf_list[cell.xf_index].format_key)
-            yield _shown(cell.value, form.format_str or "" if form else "")
-
-
-def _shown(value: object, number_format: str) -> str:
-    """A value with the unit that its cell shows, and without the noise of binary fractions."""
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
-    if not isinstance(value, int | float):
-        return str(value)
-    if "%" in _LITERAL.sub("", number_format):
-        return f"{value * 100:.12g}%"
-    if re.fullmatch("00+", number_format) and value == int(value):
-        return f"{int(value):0{len(number_format)}}"  # a postal code or an id
-    currency = _CURRENCY.search(number_format)
-    number = str(abs(value)) if isinstance(value, int) else f"{abs(value):.15g}"
-    return f"{'-' * (value < 0)}{currency[0] if currency else ''}{number}"
+            yield shown(cell.value, form.format_str or "" if form else "")

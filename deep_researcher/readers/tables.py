@@ -100,8 +100,13 @@ def _with_signs(cells: Row) -> list[str]:
     return joined
 
 
-def sheet_blocks(numbered: Iterable[tuple[int, Row]], sheet: str = "") -> Iterator[Block]:
-    """A sheet or CSV file, which may hold titles, notes, empty rows and several tables."""
+def sheet_blocks(
+    numbered: Iterable[tuple[int, Row]], sheet: str = "", too_long: list[int] | None = None
+) -> Iterator[Block]:
+    """A sheet or CSV file, which may hold titles, notes, empty rows and several tables.
+
+    Given `too_long`, rows with more cells than their header get no names, and are listed in it.
+    """
     cleaned = ((number, [one_line(cell) for cell in cells]) for number, cells in numbered)
     prefix = f"{sheet}, " if sheet else ""
     heading = ""
@@ -122,13 +127,17 @@ def sheet_blocks(numbered: Iterable[tuple[int, Row]], sheet: str = "") -> Iterat
             end += 1
         for number, cells in table[end:]:
             if cells not in header:  # which is repeated where exports were joined
-                yield Block(row_text(names, cells), f"{prefix}row {number}", heading, kind="row")
+                shifted = too_long is not None and bool(names) and any(cells[len(names) :])
+                if shifted and too_long is not None:
+                    too_long.append(number)
+                text = row_text(() if shifted else names, cells)
+                yield Block(text, f"{prefix}row {number}", heading, kind="row")
 
 
 def _header_rows(rows: Sequence[Row]) -> tuple[int, int]:
     """Where the header starts and ends. It has one row, two or none."""
     index = _header_index(rows)
-    if len(rows) < index + 2 or not is_header(rows[index]):
+    if len(rows) < index + 2 or not is_header(rows[index]) or _is_a_record(*rows[index:]):
         return index, index
     for top in range(max(0, index - 1), min(index + 1, len(rows) - 2)):
         upper, lower, first = rows[top : top + 3]
@@ -137,9 +146,31 @@ def _header_rows(rows: Sequence[Row]) -> tuple[int, int]:
             lower
         )
         grouped = len(_filled(upper)) > 1 and _filled(lower) - _filled(upper)
-        if grouped and needs_more and is_header(lower) and _amounts(first):
+        merged_down = any(a and a == b for a, b in zip(upper, lower, strict=False))
+        if grouped and (needs_more or merged_down) and is_header(lower) and _amounts(first):
             return top, top + 2
     return index, index + 1
+
+
+def _is_a_record(first: Row, *rest: Row) -> bool:
+    """Whether a first row has the values that the rows below it have, and not names for them."""
+    years = [cell for cell in first if _PERIOD.fullmatch(cell)]
+    alike, recurs = [], False
+    for cell, *below in zip_longest(first, *(r for r in rest if r != first), fillvalue=""):
+        shapes = {_shape(text) for text in below if text}
+        if cell and shapes and "" not in shapes:
+            alike.append(_shape(cell) in shapes)
+        recurs = recurs or (bool(cell) and cell in below[1:])
+    return len(years) < 3 and (all(alike) if alike else recurs)
+
+
+def _shape(cell: str) -> str:
+    """Empty for words."""
+    if _PERIOD.fullmatch(cell):
+        return f"date {len(cell)}"
+    if _NUMBER.fullmatch(cell) or "@" in cell:
+        return "@" if "@" in cell else "9"
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell)) if re.search(r"\d", cell) else ""
 
 
 def _holds_units(cells: Row, first: Row) -> bool:
@@ -175,7 +206,7 @@ def _side_by_side(rows: Numbered) -> list[Numbered]:
 def _header_index(rows: Sequence[Row]) -> int:
     """Titles and notes above a table fill fewer cells than its header does."""
     filled = [sum(map(bool, row)) for row in rows]
-    usual = sorted(filled)[len(filled) * 3 // 4]
+    usual = sorted(filled)[(len(filled) - (len(filled) > 2)) * 3 // 4]
     for index, row in enumerate(rows):
         corner = not row[0] and filled[index] > 1
         if filled[index] + corner > 0.7 * usual or filled[index] > 3:

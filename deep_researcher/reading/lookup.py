@@ -15,6 +15,7 @@ from deep_researcher.inquiry.names import roots, share, sure_names
 from deep_researcher.inquiry.questions import telling_roots
 from deep_researcher.reading.fact_reader import Finding, read_fact
 from deep_researcher.reading.facts import Fact, fact_behind, facts_of
+from deep_researcher.reading.identifiers import without_lookalikes
 from deep_researcher.reading.pages import by_relevance, fill_page, place_of, surroundings
 from deep_researcher.reading.spans import answer_by_encoders
 from deep_researcher.reading.succession import around, is_a_version, stamp
@@ -128,7 +129,7 @@ class Lookup:
     def _look_up(
         self, question: Question, asked: str, lines: list[Fact], *, is_step: bool = False
     ) -> Finding:
-        ranked = by_relevance([asked], lines, self.bench, margin=_MARGIN)
+        ranked = by_relevance([asked], without_lookalikes(asked, lines), self.bench, margin=_MARGIN)
         before = (r for r in self._own(question) if r.asked == asked)
         # If a new search has brought nothing better, the rest would only tempt a wrong answer.
         if {line.id for line in ranked[:_BEST]} <= {key for r in before for key in r.shown}:
@@ -138,6 +139,7 @@ class Lookup:
     def _read(
         self, question: Question, asked: str, lines: list[Fact], *, is_step: bool = False
     ) -> Finding:
+        lines = without_lookalikes(asked, lines)
         ranked = by_relevance([asked], lines, self.bench, margin=_MARGIN)
         page = fill_page(ranked, _PAGE_WORDS, surroundings(lines, 1))
         found = Finding([], asked)

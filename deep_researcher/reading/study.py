@@ -9,6 +9,7 @@ from deep_researcher.inquiry.names import share
 from deep_researcher.inquiry.queries import in_full
 from deep_researcher.reading.extractive import read_by_encoders
 from deep_researcher.reading.facts import Fact, label_of
+from deep_researcher.reading.identifiers import without_lookalikes
 from deep_researcher.reading.lookup import Lookup
 from deep_researcher.reading.pages import (
     by_centrality,
@@ -160,6 +161,7 @@ class Study:
         things = self.state.brief.subjects if self.state.brief else []
         own = [t for t in things if t.casefold() == question.heading.casefold()]
         # What is said of one thing must not be taken for another's.
+        lines = without_lookalikes(question.text, lines)
         return [line for line in lines if all(_is_about(thing, line) for thing in own)]
 
 

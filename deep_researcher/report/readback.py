@@ -1,8 +1,9 @@
 """One of our own reports, read back as sentences and the footnotes that they cite."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, zip_longest
+from itertools import accumulate
 
 from deep_researcher.evidence import COMPUTED, REPORT_MARK, Citation
 from deep_researcher.report.escape import unescape
@@ -10,6 +11,7 @@ from deep_researcher.report.notices import NO_ANSWER, OPENINGS
 from deep_researcher.report.references import REFERENCES
 from deep_researcher.report.tables import DIFFER, NOT_FOUND, NOT_READ, NOT_STATED
 from deep_researcher.report.wording import INFERRED
+from deep_researcher.text.markdown import Leaf, leaves
 from deep_researcher.text.sentences import is_finished, split_sentences
 from deep_researcher.text.words import words
 
@@ -18,14 +20,9 @@ NOT_RECOMPUTED = "it is computed: its quotes still stand, and `refresh` would co
 _FOOTNOTE = re.compile(r"^\[\^(\d+)\]: (.+?\)|.+?): “(.*)”[ \t]*$", re.M)
 _CITED = re.compile(r"(.+?)((?:(?<!\\)\[\^\d+\])+)|(.+)")
 _MARKER = r"(?<!\\)\[\^\d+\]"
-_LISTING = re.compile(r"^(`{3,})\n.*?^\1$", re.M | re.S)
-_CHAPTER = re.compile(r"^## ([^\n]*)\n.*?(?=^## |\Z)", re.M | re.S)
-_APPARATUS = re.compile(
-    rf"^#[^\n]*|^\*(?:{'|'.join(OPENINGS)})(?:(?!{_MARKER})[^\n])*\*$|^\| One source[^\n]*|"
-    r"^\|-[^\n]*|<!--.*?-->",
-    re.M | re.S,
-)
-_GRID = re.compile(r"(^\|(?! One source).*\n\|[ :|-]+\n(?:\|.*\n?)+)", re.M)
+_NOTICE = re.compile(rf"\*(?:{'|'.join(OPENINGS)})(?:(?!{_MARKER}).)*\*")
+_COMMENT = re.compile(r"<!--.*?-->", re.S)
+_CONFLICTS = "One source"
 # How the Summary of a table sums up a column.
 _COUNTED = re.compile(r"\(given for [\d,]+ of [\d,]+ (?:document|row)s?\): ")
 _UNANSWERED = re.compile(rf"^\*{NO_ANSWER}\.\*$", re.M)
@@ -53,28 +50,33 @@ def read_claims(markdown: str) -> list[Claim]:
     notes = {
         number: _citation(place, quote) for number, place, quote in _FOOTNOTE.findall(markdown)
     }
-    parts = enumerate(_GRID.split(_body(markdown)))
-    return [c for n, part in parts for c in (_cells if n % 2 else _sentences)(part, notes)]
-
-
-def _cells(table: str, notes: dict[str, Citation]) -> list[Claim]:
-    heads, _, *rows = (re.split(r"(?<!\\)\|", line.strip())[1:] for line in table.splitlines())
-    claims = []
-    for label, *cells in rows:
-        for head, cell in zip_longest(heads[1:], cells, fillvalue=""):
-            place = unescape(label.strip()), unescape(head.strip())
-            for cited, markers, bare in _CITED.findall(cell.strip().removeprefix(f"*{DIFFER}*")):
-                text, inferred = _unmarked((cited or bare).removeprefix(";"))
-                citations = [notes[n] for n in re.findall(r"\d+", markers) if n in notes]
-                if words(text) and text.strip("*") not in (NOT_STATED, NOT_FOUND, NOT_READ):
-                    claims.append(Claim(text.strip("“”"), citations, inferred, cell=place))
+    claims, heads = [], tuple[str, ...]()
+    for leaf in _body(markdown):
+        if leaf.kind == "header":
+            heads = leaf.cells
+        elif leaf.kind == "row" and not heads[0].startswith(_CONFLICTS):
+            claims += _cells(heads, leaf.cells, notes)
+        elif leaf.kind in ("row", "paragraph", "html") and not _NOTICE.fullmatch(leaf.text):
+            claims += _sentences(leaf.cells or [_COMMENT.sub("", leaf.text)], notes)
     return claims
 
 
-def _sentences(text: str, notes: dict[str, Citation]) -> list[Claim]:
+def _cells(heads: Sequence[str], row: Sequence[str], notes: dict[str, Citation]) -> list[Claim]:
     claims = []
-    for block in re.split(r"\n\s*\n|\n(?=- )|(?<!\\)\|", _APPARATUS.sub("", text)):
-        for cited, markers, bare in _CITED.findall(" ".join(block.split()).removeprefix("- ")):
+    for head, cell in zip(heads[1:], row[1:], strict=True):
+        place = unescape(row[0]), unescape(head)
+        for cited, markers, bare in _CITED.findall(cell.removeprefix(f"*{DIFFER}*")):
+            text, inferred = _unmarked((cited or bare).removeprefix(";"))
+            citations = [notes[n] for n in re.findall(r"\d+", markers) if n in notes]
+            if words(text) and text.strip("*") not in (NOT_STATED, NOT_FOUND, NOT_READ):
+                claims.append(Claim(text.strip("“”"), citations, inferred, cell=place))
+    return claims
+
+
+def _sentences(blocks: Sequence[str], notes: dict[str, Citation]) -> list[Claim]:
+    claims = []
+    for block in blocks:
+        for cited, markers, bare in _CITED.findall(" ".join(block.split())):
             citations = [notes[n] for n in re.findall(r"\d+", markers) if n in notes]
             text, inferred = _unmarked(cited or bare)
             if text == "Example:" and citations:
@@ -89,17 +91,24 @@ def _sentences(text: str, notes: dict[str, Citation]) -> list[Claim]:
     return [claim for claim in claims if words(claim.text)]
 
 
-def _body(markdown: str) -> str:
+def _body(markdown: str) -> Iterator[Leaf]:
     no_answer = bool(_UNANSWERED.search(markdown))
-    text = _FOOTNOTE.sub("", _LISTING.sub("", markdown))
-    return _CHAPTER.sub(lambda m: "" if _is_ours(m[1], m[0], no_answer) else m[0], text)
+    chapters: list[tuple[str, list[Leaf]]] = [("", [])]
+    for leaf in leaves(_FOOTNOTE.sub("", markdown)):
+        if (leaf.kind, leaf.level) == ("heading", 2):
+            chapters.append((leaf.text, []))
+        elif leaf.kind != "code":
+            chapters[-1][1].append(leaf)
+    for heading, own in chapters:
+        if not _is_ours(heading, "\n".join(f"{x.text}{''.join(x.cells)}" for x in own), no_answer):
+            yield from own
 
 
 def _is_ours(heading: str, chapter: str, no_answer: bool) -> bool:
     """An outline may give a section one of our headings. Its footnotes then give it away."""
     cites = bool(re.search(_MARKER, chapter))
     if heading == "What changed":
-        return not cites or bool(re.search(r"^Since run `|^- \*\*|~~", chapter, re.M))
+        return not cites or bool(re.search(r"^Since run `|^\*\*|~~", chapter, re.M))
     if heading == "Nearest passages":
         return no_answer
     fixed = ("Contents", "Open questions", REFERENCES, "About this report", "Sources")

@@ -24,7 +24,7 @@ from deep_researcher.text.words import one_line
 
 _SOURCE_KEYS = ("source", "url", "link", "file_path", "Entry ID", "entry_id", "filename")
 _HEADING_KEYS = ("Header 4", "Header 3", "Header 2", "Header 1", "section", "heading")
-_PARAGRAPH = re.compile(r"\S(?:.|\n(?![^\S\n]*\n))*")
+_PARAGRAPH = re.compile(r"\S.*+(?:\n(?![^\S\n]*+\n).*+)*+")
 
 _Fetch = Callable[[str, int], Iterable[Chunk]]
 

@@ -4,7 +4,7 @@ import re
 
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof sr jr st mt ft gen col lt sgt capt rev hon gov sen rep vs cf al approx "
-    "e.g i.e viz ca c v bzw z.b mme".split()
+    "e.g i.e viz ca c v bzw z.b mme mio mrd tsd inkl vgl evtl ggf sog".split()
 )
 _BEFORE_A_NUMBER = frozenset(
     "no nos nr fig figs eq p pp vol ch sec art ref est jan feb mar apr jun jul aug sep sept oct "
@@ -13,9 +13,11 @@ _BEFORE_A_NUMBER = frozenset(
 _OPENERS = frozenset("The This These That It In He She They However A An But We There".split())
 _GERMAN_STOP = re.compile(r"\b(?:z\. B|d\. h|u\. a)\.")
 _AFTER_AN_ORDINAL = re.compile("Januar|Februar|März|Mai|Ju[nl]i|Oktober|Dezember|Jahrhunderts?")
-_BLOCK = re.compile(r"\S(?:.|\n(?![^\S\n]*\n))*")
-_NOTE = r"\[(?:\^?\d+|[a-z]|citation needed|note \d+)\]|:\d+(?:[–-]\d+)?(?=\s)"
-_END = re.compile(rf"""(?<![.!?])[.!?]+["”’')\]*_»]*(?:{_NOTE})*(?=\s)|[。！？؟।]+["”」』）]*""")
+_BLOCK = re.compile(r"\S.*+(?:\n(?![^\S\n]*+\n).*+)*+")
+_NOTE = r"\[(?:\^[\w-]+|\d+|[a-z]|citation needed|note \d+)\]|:\d+(?:[–-]\d+)?(?=\s)"
+_END = re.compile(
+    rf"""(?<![.!?])[.!?]++["”’')\]*_»}}]*+(?:{_NOTE})*+_?(?=\s)|[。！？؟।]+["”」』）]*"""
+)
 _NEXT = re.compile(r"""\s*["“‘'(\[*_`«¿¡]*(\w*)""")
 _FINISHED = re.compile(rf"""[.!?。！？؟।]["”’')\]*_»」』）]*(?:{_NOTE}|:\d+)*$""")
 
@@ -70,4 +72,4 @@ def _is_end(text: str, mark: re.Match[str]) -> bool:
 
 
 def _is_list_number(text: str) -> bool:
-    return bool(re.fullmatch(r"\s*\d{1,2}", text))
+    return bool(re.fullmatch(r"\s*(?:\d{1,2}(?:\.\d{1,2})*|\.)", text))

@@ -6,12 +6,14 @@ from pathlib import Path
 from starlette.responses import FileResponse, PlainTextResponse, Response
 
 from deep_researcher.errors import ReadError
-from deep_researcher.readers.decoding import decode
+from deep_researcher.text.decoding import decode
 from deep_researcher.web.access import Refusal
 
 _INERT = "default-src 'none'; frame-ancestors 'none'"
 _SANDBOXED = {"Content-Security-Policy": f"{_INERT}; sandbox"}
-_TEXT = frozenset(".txt .text .md .markdown .rst .csv .tsv .json .jsonl .log .tex .org".split())
+_TEXT = frozenset(
+    ".txt .text .md .markdown .rst .csv .tsv .json .jsonl .log .tex .org .vtt .srt".split()
+)
 _MARKUP = frozenset(".html .htm .xhtml .xml .svg .eml".split())
 _LARGEST_SHOWN = 5_000_000
 

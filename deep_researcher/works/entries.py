@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from deep_researcher.errors import ReadError
 from deep_researcher.evidence import REPORT_MARK, Author, Work
+from deep_researcher.text.decoding import decode
 from deep_researcher.text.words import one_line
 from deep_researcher.works.dates import iso
 from deep_researcher.works.opening import doi_in
@@ -47,11 +46,7 @@ def entries_in(path: Path) -> Iterator[Entry]:
         return
     if path.stat().st_size > _MOST_MB * 1_000_000:
         raise ReadError(f"it is larger than {_MOST_MB} MB")
-    data = path.read_bytes()
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = str(from_bytes(data).best() or "")
+    text = decode(path.read_bytes())
     yield from _from_csl(text) if is_json else _from_bibtex(text)
 
 

@@ -31,7 +31,10 @@ def answer_to(
             bench.journal.warn(_UNSURE)
         if not sentences:
             sentences = [line.quoted for line in with_antecedents(found.lines)]
-        sentences = [*writer.new(sentences), *(_earlier(line, bench) for line in found.replaced)]
+        sentences = [
+            *writer.new(sentences, found.lines),
+            *(_earlier(line, bench) for line in found.replaced),
+        ]
         paragraphs.append(Paragraph(sentences, question.text, is_settled=bool(found.replaced)))
     return paragraphs
 

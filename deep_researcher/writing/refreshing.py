@@ -150,7 +150,8 @@ class Revision:
             if (match := pattern.search(passage.text)) and needed <= fingerprints(passage):
                 self._archive.keep([passage])
                 self.cited[passage.id] = old.id
-                return Citation(passage.source, passage.locator, match[0], passage.id)
+                own = (fact.citation for fact in facts_of(passage) if fact.quote == match[0])
+                return next(own, Citation(passage.source, passage.locator, match[0], passage.id))
         return None
 
     def _successor(self, citation: Citation) -> Fact | None:

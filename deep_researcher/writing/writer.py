@@ -9,7 +9,7 @@ from itertools import groupby
 from deep_researcher.errors import OutOfTime
 from deep_researcher.evidence import Sentence
 from deep_researcher.prompting.assistant import Prompt, estimate_tokens
-from deep_researcher.reading.facts import Fact, label_of, subject_of_document
+from deep_researcher.reading.facts import Fact, label_of, subject_of_document, with_caveats
 from deep_researcher.reading.references import leans_back
 from deep_researcher.text.words import words
 from deep_researcher.verify.checker import Checker
@@ -150,7 +150,7 @@ class Writer:
             sentences[at:at] = more
         # If no model has had its say, even a fragment is better than nothing.
         is_late = self._bench.journal.out_of_time
-        return self.new(sentences or [line.quoted for line in piece[:1] if is_late])
+        return self.new(sentences or [line.quoted for line in piece[:1] if is_late], lines)
 
     def _quoted(self, line: Fact, written: Sequence[Sentence]) -> list[Sentence]:
         """In prose, a fragment or a scrap of talk is left out rather than quoted."""
@@ -158,9 +158,9 @@ class Writer:
             return []
         return [f.quoted for f in line.chain[-2:] if not any(map(f.backs, written))]
 
-    def new(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+    def new(self, sentences: Sequence[Sentence], lines: Sequence[Fact] = ()) -> list[Sentence]:
         kept, dropped = [], False
-        for sentence in sentences:
+        for sentence in with_caveats(sentences, lines):
             dropped = sentence.text in self.said or (dropped and leans_back(sentence.text))
             if dropped:
                 self._bench.journal.note(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from deep_researcher.batch.rows import read_rows
 from deep_researcher.protocols import silent
-from deep_researcher.readers.decoding import decode
+from deep_researcher.text.decoding import decode
 
 ROWS = [{"topic": "Tides, and the café’s hours", "words": "1500"}, {"topic": "Bees"}]
 

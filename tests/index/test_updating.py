@@ -1,7 +1,9 @@
 import gzip
 import os
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 from dataclasses import astuple
 
 import pytest
@@ -11,7 +13,8 @@ from deep_researcher.evidence import REPORT_MARK
 from deep_researcher.index.changes import stamp
 from deep_researcher.readers import Limits, read_file
 from deep_researcher.readers.passages import split_passages
-from tests.index.helpers import names, parsed, reasons, write
+from deep_researcher.settings import Settings
+from tests.index.helpers import names, parsed, read_as_plain_text, reasons, write
 
 OTTERS = "Otters hold hands while they sleep."
 HERONS = "Herons stand still in shallow water."
@@ -23,6 +26,44 @@ def counts(update):
 
 def everything(index, *paths):
     return sorted(names(index.search("anything", paths, 100)))
+
+
+def test_what_is_not_read_is_counted_by_type(index, docs):
+    write(docs, {"a.py": "x = 1", "a.png": "", "in/b.PNG": "", "c.mp3": "", "Makefile": ""})
+    update = index.update([docs])
+    assert update.read == 1
+    assert "not read: 2 .png, 1 .mp3, 1 with no suffix;" in reasons(update)["docs"]
+
+
+def test_an_index_of_the_first_release_reads_its_files_again(open_index, docs):
+    write(docs, {"a.md": f"Otters ~~never~~ sleep. %% {HERONS} %%"})
+    (old := open_index(read=read_as_plain_text)).update([docs])
+    old.close()
+    with closing(sqlite3.connect(Settings().home / "index" / "index.sqlite")) as db:
+        db.executescript(
+            "ALTER TABLE files DROP COLUMN imprint; UPDATE files SET recipe = '3';"
+            "PRAGMA user_version = 1"
+        )
+    index = open_index()
+    assert counts(index.update([docs])) == (1, 0, 0)
+    assert [hit.passage.text for hit in index.search("herons", [docs], 5)] == [
+        "Otters ~~never~~ sleep."
+    ]
+
+
+def test_a_file_is_found_by_its_name_and_a_bibliography_comes_last(index, docs):
+    write(docs, {f"{n}.txt": f"The receipt of day {n} is kept." for n in range(30)})
+    write(docs, {"mill_lease.md": f"# Terms\n\n{HERONS}", "b.txt": OTTERS})
+    write(docs, {"c.md": "# References\n\nOtters Hold Hands, 2001."})
+    index.update([docs])
+    assert "mill_lease.md" in names(index.search("What is in the mill lease?", [docs], 3))
+    assert names(index.search("otters hold hands", [docs], 2)) == ["b.txt", "c.md"]
+
+
+def test_the_same_words_under_two_headings_are_no_copies(index, docs):
+    write(docs, {"a.md": "# Heron\n\nIt lasts a year.\n\n# Tern\n\nIt lasts a year."})
+    index.update([docs])
+    assert len(index.search("lasts", [docs], 5)) == 2
 
 
 def test_follows_edits_and_deletions(index, docs):
@@ -99,9 +140,9 @@ def test_skipped_files_are_listed_every_time_and_parsed_once(index, docs):
     )
     first, second = index.update([docs]), index.update([docs])
     assert first.skipped == second.skipped
-    assert reasons(first).keys() == {"empty.txt", "old.pages"}
+    assert reasons(first).keys() == {"empty.txt", "old.pages", "docs"}
     assert "save it as .docx" in reasons(first)["old.pages"]
-    assert sorted(parsed()) == ["a.txt", "empty.txt"]
+    assert sorted(parsed()) == ["a.txt", "empty.txt", "main.c"]
 
 
 def test_a_raised_limit_gives_a_skipped_file_another_try(open_index, docs):
@@ -123,14 +164,14 @@ def test_what_is_not_read(open_index, docs):
     write(docs, {name: f"{HERONS} {name}" for name in hidden})
     write(docs, {"RÉSUMÉ 1.TXT": OTTERS, "report.md": f"{REPORT_MARK}\n\n{HERONS}"})
     (docs / "packed.txt.gz").write_bytes(gzip.compress(b"Moles dig tunnels."))
-    (docs / "code.c.gz").write_bytes(gzip.compress(b"int main() {}"))
+    (docs / "logo.svg.gz").write_bytes(gzip.compress(b"<svg/>"))
     write(docs.parent, {"outside.txt": HERONS})
     (docs / "loop").symlink_to(docs)
     (docs / "up").symlink_to(docs.parent)
     (docs / "self.txt").symlink_to(docs / "self.txt")
     os.mkfifo(docs / "pipe.txt")
     index = open_index(home=docs / "data")
-    assert reasons(index.update([docs])).keys() == {"self.txt", "pipe.txt"}
+    assert reasons(index.update([docs])).keys() == {"self.txt", "pipe.txt", "docs"}
     assert everything(index, docs) == ["RÉSUMÉ 1.TXT", "packed.txt.gz"]
     assert "report" in reasons(index.update([docs / "report.md"]))["report.md"]
 

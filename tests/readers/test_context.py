@@ -78,6 +78,7 @@ def test_a_word_table_keeps_its_caption():
     ("content", "name"),
     [
         ("Some rules. These are banned:\n\n- Fuels\n  - petrol\n- knives\n", "a.txt"),
+        ("Some rules. These are banned:\n\n- Fuels\n  - petrol\n- knives\n", "a.md"),
         ("<p>These are banned:<ul><li>Fuels<ul><li>petrol</ul><li>knives</ul>", "a.html"),
     ],
 )

@@ -79,7 +79,7 @@ def test_opendocument():
     note = "<note><note-citation>1</note-citation><note-body><p>A lot.</p></note-body></note>"
     text = f"<text><h>Causes</h><p>Oil<s/><span>rose</span>{note}.</p>{table}</text>"
     assert located(open_document(text), "a.odt") == [
-        ("Causes", "Oil rose.\n\nA lot."),
+        ("Causes; notes: note 1", "Oil rose.[^1]\n\n[^1]: A lot."),
         ("Causes", ROW),
     ]
     sheet = open_document(f"<spreadsheet>{table}</spreadsheet>")
@@ -121,7 +121,7 @@ def message(subject, body, **options):
 def test_email_is_decoded_and_its_attachments_are_listed():
     mail = message("Café", "<p>Thé rose.</p>", subtype="html", charset="latin-1", cte="base64")
     mail.add_attachment(b"x", "application", "pdf", filename="prices.pdf")
-    assert located(bytes(mail), "a.eml") == [
+    assert [(b.place, b.text) for b in read(bytes(mail), "a.eml").blocks] == [
         ("header", "From: a@example.org; Subject: Café"),
         ("body", "Thé rose."),
     ]

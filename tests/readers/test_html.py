@@ -97,7 +97,12 @@ def test_a_layout_table_and_deep_nesting_are_prose():
         ("石油危机。", "gbk", '<meta charset="gbk">', "text/html"),
         ("Café “noir”.", "cp1252", "", "text/html; charset=iso-8859-1"),
         ("Café noir.", "utf-8", "", "text/html; charset=iso-8859-1"),
-        ("Café noir.", "latin-1", "", "text/html; charset=nonsense"),
+        (
+            "Un café noir, très serré, pour la fenêtre.",
+            "latin-1",
+            "",
+            "text/html; charset=nonsense",
+        ),
     ],
 )
 def test_declared_encodings(text, encoding, head, content_type):

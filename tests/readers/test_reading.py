@@ -39,10 +39,6 @@ def test_undeclared_code_pages_are_recognised(text, encoding):
     assert texts(text.encode(encoding), "a.txt") == [text]
 
 
-def test_a_stray_byte_does_not_spoil_utf8():
-    assert texts("déjà vu à côté ".encode() + b"\x92", "a.txt") == ["déjà vu à côté \ufffd"]
-
-
 def test_a_name_may_have_capitals_spaces_and_accents(tmp_path):
     path = tmp_path / "Été 2024.MD"
     path.write_text("`a` is code.\n\n```\nx\n```\n")

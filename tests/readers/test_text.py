@@ -90,10 +90,10 @@ def test_rst():
         ("prose", "Locks", (12, 13), "Take the ``lock``\nlike this::"),
         ("code", "Locks", (15, 15), "lock();"),
         ("prose", "Locks", (18, 18), "It may sleep."),
-        ("prose", "Order", (22, 22), "* first"),
-        ("prose", "Order", (23, 23), "* second"),
-        ("code", "Order", (27, 27), "unlock();"),
-        ("prose", "Order", (29, 29), "Done."),
+        ("prose", "Locks: Order", (22, 22), "* first"),
+        ("prose", "Locks: Order", (23, 23), "* second"),
+        ("code", "Locks: Order", (27, 27), "unlock();"),
+        ("prose", "Locks: Order", (29, 29), "Done."),
     ]
 
 

@@ -6,6 +6,7 @@ import zlib
 
 import pytest
 
+from tests.readers.making import column, pdf
 from tests.websearch.standin import BEES, GLASS, TIDES, Answer, article, redirect
 
 PAGE = "http://site.test/a"
@@ -57,6 +58,12 @@ def test_a_pdf_is_read_with_its_page_number(web, reading):
     [hit] = reading(PAGE).search("tides", 5).hits
     assert hit.passage.locator == "p. 1"
     assert "gravity of the Moon" in hit.passage.text
+
+
+def test_a_pdf_that_takes_too_long_costs_only_itself(web, reading):
+    web.serve(PAGE, Answer(pdf(*[column(TIDES)] * 20), headers={"Content-Type": "application/pdf"}))
+    [skipped] = reading(PAGE, read_timeout=0.001).search("tides", 5).skipped
+    assert "raise read_timeout" in skipped.reason
 
 
 @pytest.mark.parametrize(("encoding", "bits"), [("gzip", 31), ("deflate", 15), ("deflate", -15)])

@@ -27,8 +27,8 @@ def assert_slices_in_order(quotes, text):
 @given(TEXTS)
 def test_exchanges_are_exact_slices_that_do_not_overlap(text):
     found = exchanges(text)
-    assert_slices_in_order([quote for quote, _ in found], text)
-    assert all(speech for _, speech in found)
+    assert_slices_in_order([quote for quote, _, _ in found], text)
+    assert all(speech for _, speech, _ in found)
 
 
 @given(TEXTS, st.sampled_from(["prose", "row", "code"]))
@@ -46,7 +46,11 @@ def test_speech_is_read_with_its_speakers_and_without_its_hesitations():
     )
     assert is_dialogue(text)
     assert exchanges(text) == [
-        (text.strip(), "Ann: so the price is twelve euros. do we all agree on that? Bob: No.")
+        (
+            text.strip(),
+            "Ann: so the price is twelve euros. do we all agree on that? Bob: No.",
+            "Ann",
+        )
     ]
 
 

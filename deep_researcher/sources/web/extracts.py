@@ -4,6 +4,7 @@ import json
 import re
 
 from deep_researcher.evidence import Block, Document
+from deep_researcher.readers.headings import Headings
 from deep_researcher.sources.web.store import Page
 
 EXTRACT = "extract\n"
@@ -21,12 +22,11 @@ def extract_page(url: str, title: str, text: str, fetched: float) -> Page:
 
 def read_extract(page: Page) -> Document:
     title, text = json.loads(page.body)
-    blocks = []
-    heading = section = ""
+    blocks, headings, section = [], Headings(), ""
     for line in filter(None, map(str.strip, text.splitlines())):
         if found := _HEADING.fullmatch(line):
-            heading = found[2]
-            section = heading if len(found[1]) == 2 else section
+            headings.enter(len(found[1]), found[2])
+            section = found[2] if len(found[1]) == 2 else section
         elif section.lower() not in _BACK_MATTER:
-            blocks.append(Block(line, heading=heading))
+            blocks.append(Block(line, heading=headings.path))
     return Document(page.url, title, blocks)

@@ -1,13 +1,12 @@
 """From URLs to passages, by way of a kept copy or the network."""
 
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from httpx import URL
 
 from deep_researcher.errors import ReadError
-from deep_researcher.evidence import Document, Passage, Skipped
+from deep_researcher.evidence import Passage, Skipped
 from deep_researcher.protocols import Notify, Progress
 from deep_researcher.readers import Limits, read_bytes
 from deep_researcher.readers.passages import split_passages
@@ -16,12 +15,12 @@ from deep_researcher.sources.web.addresses import Allowed, page_url, shown
 from deep_researcher.sources.web.engines.base import Result
 from deep_researcher.sources.web.extracts import EXTRACT, extract_page, read_extract
 from deep_researcher.sources.web.failures import Declined, Unreachable
+from deep_researcher.sources.web.isolation import is_binary, read_apart
 from deep_researcher.sources.web.keeping import DAY, Keeping
 from deep_researcher.sources.web.store import Note, Page, day_of
 from deep_researcher.sources.web.threads import start_all
 from deep_researcher.sources.web.walls import without_walls
 
-_PARSING = threading.Lock()  # PDFium is not safe in two threads
 _OFFICE_RATIO = 10
 
 
@@ -123,25 +122,24 @@ class Library:
         return reading
 
     def _parse(self, page: Page) -> Reading:
-        if page.content_type == EXTRACT:
-            document = read_extract(page)
-        else:
-            with _PARSING:
-                document = self._document(page)
-        day = day_of(page.fetched)
-        if not (passages := [replace(p, fetched=day) for p in split_passages(document)]):
+        passages, skipped = self._passages(page)
+        if not passages:
             raise ReadError("it holds no text that could serve as evidence")
-        return Reading(passages, document.skipped)
+        return Reading([replace(p, fetched=day_of(page.fetched)) for p in passages], skipped)
 
-    def _document(self, page: Page) -> Document:
+    def _passages(self, page: Page) -> tuple[list[Passage], list[Skipped]]:
+        if page.content_type == EXTRACT:
+            return split_passages(read_extract(page)), []
         # The limit for the user's own files would let a small download unpack to a gigabyte.
         limits = Limits.of(self.settings)
         cap = self.settings.max_page_mb * (_OFFICE_RATIO if page.body.startswith(b"PK") else 1)
         tighter = replace(limits, max_unpacked_mb=min(cap, limits.max_unpacked_mb))
         try:
+            if is_binary(page.body):
+                return read_apart(page, tighter, self.settings.read_timeout)
             document = read_bytes(page.body, page.url, tighter, content_type=page.content_type)
         except ReadError as error:
             if tighter == limits:
                 raise
             raise ReadError(str(error).replace("max_unpacked_mb", "max_page_mb")) from None
-        return without_walls(document)
+        return split_passages(without_walls(document)), document.skipped
