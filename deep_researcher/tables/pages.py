@@ -1,19 +1,15 @@
 """Narrows a row's passages to the few lines that may fill one of its cells.
 
-The encoders are called directly, as the run's memory of their readings would grow with the table.
+The encoders are called directly, as the run's memo of their scores would grow with the table.
 """
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-from numpy.typing import NDArray
-
 from deep_researcher.evidence import Passage
 from deep_researcher.index.ranking import rank
 from deep_researcher.inquiry.screening import screened
-from deep_researcher.protocols import Embedder
 from deep_researcher.reading.facts import Fact, facts_of
 from deep_researcher.reading.pages import lines_in
 from deep_researcher.state import Column
@@ -42,19 +38,8 @@ class Line:
     """After its run-in heading, and cut down if it is long."""
     merit: float = 0.0
     """A logit."""
-
-
-class Cached:
-    """An embedder that reads each text once, for as long as one row is filled."""
-
-    def __init__(self, embedder: Embedder) -> None:
-        self._embedder, self.name = embedder, embedder.name
-        self._known: dict[str, NDArray[np.float32]] = {}
-
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            self._known.update(zip(new, self._embedder.embed(new), strict=True))
-        return np.array([self._known[text] for text in texts])
+    is_doubtful: bool = False
+    """It is shown, as it may be what the reader is after, but no value is taken from it."""
 
 
 def lines_in_document(column: Column, passages: Sequence[Passage], bench: Workbench) -> list[Line]:
@@ -77,7 +62,9 @@ def lines_in_document(column: Column, passages: Sequence[Passage], bench: Workbe
     lines = _scored(query, {line: line.shown for line in lines}, bench)
     # Of many periods one always seems to fit, and a small model takes it.
     is_crowded = column.type == "duration" and len(lines) >= _CROWD and bench.reranker
-    if is_crowded and bench.assistant and lines[0].merit < _AMONG_RIVALS:
+    if is_crowded and bench.assistant:
+        lines = [replace(line, is_doubtful=line.merit < _AMONG_RIVALS) for line in lines]
+    if all(line.is_doubtful for line in lines):
         return []
     return [line for line in lines if line.merit > _UNRELATED]
 

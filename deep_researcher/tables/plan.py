@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from deep_researcher.inquiry.documents import file_name, list_documents, named_in
+from deep_researcher.inquiry.documents import file_name, list_documents, named_in, passages_of
 from deep_researcher.inquiry.names import share
 from deep_researcher.inquiry.queries import shortened
 from deep_researcher.planning.brief import understand
@@ -16,11 +16,19 @@ from deep_researcher.verify.language import likely_languages
 from deep_researcher.workbench import Workbench
 
 _CHOICE = re.compile(r"(?i)\b(?:should|use|choose|pick|buy|best|better|pros|trade-?offs?)\b")
+_SURELY_DOCUMENTS = re.compile(
+    r"(?i)^(?:all (?:of )?)?(?:these|those|my|our)\b|\b(?:attached|doc|document|file|pdf|paper)s?\b"
+)
+_SAMPLE, _MOST = 10, 0.65
 
 
 def brief_and_tables(request: str, bench: Workbench) -> tuple[Brief, list[Table]]:
     """A table of documents is the whole answer. A table of things comes before their prose."""
     settings, found = bench.settings, wanted_in(request)
+    is_by_hand = bool(settings.columns or settings.rows)
+    if found and not (found.things or is_by_hand or _are_documents(found.called, bench)):
+        bench.journal.say(f"No table is made, as {found.called} do not seem to be one to a file")
+        return understand(request, bench), []
     wanted = found or Wanted([], [])
     aspects = list(settings.columns) or wanted.aspects
     things, brief = list(settings.rows) or wanted.things, None
@@ -80,6 +88,17 @@ def row_queries(state: SummaryState, bench: Workbench) -> list[Query]:
         for row in table.rows
         if not row.document
     ]
+
+
+def _are_documents(called: str, bench: Workbench) -> bool:
+    """The things of "compare the pumps" may have a file each, or be spread over a manual."""
+    documents = list_documents(bench)
+    if len(documents) < 2 or _SURELY_DOCUMENTS.search(called):
+        return len(documents) != 1
+    noun = re.sub(r"(?i)^(?:each|every|all)\b", "", called)
+    sample = documents[:: max(1, len(documents) // _SAMPLE)]
+    texts = (" ".join([d, *(p.text for p in passages_of(d, bench.sources))]) for d in sample)
+    return sum(share(noun, text) == 1 for text in texts) >= _MOST * len(sample)
 
 
 def _rows(things: Sequence[str], request: str, bench: Workbench) -> tuple[list[Row], bool]:

@@ -21,7 +21,7 @@ from deep_researcher.verify.checker import Checker
 from deep_researcher.verify.figures import figures
 from deep_researcher.workbench import Workbench
 
-_SOURCES, _AS_RELEVANT = 3, 4.0
+_SOURCES, _AS_RELEVANT = 3, 6.0
 _LONGEST_VALUE, _BARE = 25, 3
 _DRAWN_FROM = 0.6
 
@@ -100,6 +100,7 @@ class CellReader:
         else:
             is_short = word_count(answer) <= _LONGEST_VALUE
             holders = [line for line in page if is_short and is_literal(answer, line.fact.shown)]
+        holders = [line for line in holders if not line.is_doubtful]
         return Sentence(text, "written", [holders[0].fact.citation]) if holders else None
 
     def _in_own_words(self, answer: str, page: Sequence[Line]) -> Sentence | None:

@@ -9,7 +9,7 @@ from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.documents import passages_of
 from deep_researcher.planning.brief import filled
 from deep_researcher.state import Column, Row, Table
-from deep_researcher.tables.pages import Cached, Line, lines_in_document, lines_on_subject
+from deep_researcher.tables.pages import Line, lines_in_document, lines_on_subject
 from deep_researcher.tables.subjects import Subject
 from deep_researcher.workbench import Workbench
 
@@ -29,7 +29,7 @@ class RowSearch:
     ) -> None:
         """`gathered` is what the run's own searches found, which is all there is of the web."""
         self._row, self._table, self._gathered, self._documents = row, table, gathered, documents
-        self._bench = replace(bench, embedder=Cached(bench.embedder))
+        self._bench = bench
 
     def asked(self, column: Column) -> Column:
         """The column as it is put to this row."""

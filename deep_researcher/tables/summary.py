@@ -18,11 +18,12 @@ def summary_of(table: Table) -> list[Sentence]:
     noun = "document" if all(row.document for row in table.rows) else "row"
     sentences = []
     for n, column in enumerate(table.columns):
-        rows = [row for row in table.rows if row.cells[n:] and row.cells[n].values]
+        read = [row for row in table.rows if row.cells[n:]]
+        rows = [row for row in read if row.cells[n].values]
         if entries := [(row.label, value) for row in rows for value in row.cells[n].values]:
             text, used = _range(entries, column) or _commonest(entries)
             cited = list(dict.fromkeys(c for _, value in used for c in value.citations))
-            lead = f"{column.name} (given for {len(rows):,} of {count(len(table.rows), noun)})"
+            lead = f"{column.name} (given for {len(rows):,} of {count(len(read), noun)})"
             sentences.append(Sentence(f"{lead}: {text}.", "written", cited, "computed"))
     return sentences[:_SENTENCES]
 
@@ -58,8 +59,11 @@ def _commonest(entries: Sequence[Entry]) -> tuple[str, list[Entry]]:
         groups.setdefault(entry[1].text.casefold(), []).append(entry)
     ranked = sorted(groups.values(), key=len, reverse=True)
     is_short = all(word_count(value.text) <= _SHORT for _, value in entries)
-    shown = ranked[: _NAMED if is_short else 1]
-    parts = [f"{g[0][1].text.rstrip('.')} in {len(g)}" if g[1:] else _said(g[0]) for g in shown]
+    repeated = [group for group in ranked if group[1:]]
+    shown = (repeated if repeated and ranked[_NAMED:] else ranked)[: _NAMED if is_short else 1]
+    parts = [
+        f"{g[0][1].text.rstrip('.')} ({len(g)} times)" if g[1:] else _said(g[0]) for g in shown
+    ]
     rest = f", and {count(more, 'other value')}" if (more := len(ranked) - len(shown)) else ""
     return ", ".join(parts) + rest, [entry for group in shown for entry in group[:_NAMED]]
 

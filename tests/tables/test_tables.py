@@ -80,6 +80,21 @@ def test_a_comparison_has_its_table_before_its_prose(model):
     assert report.markdown.index("## Summary") < report.markdown.index("| Dremm | 1811-04-01[^")
 
 
+def test_things_that_are_not_the_documents_get_no_row_for_each_file():
+    leases()
+    assert researcher().run("Compare the pumps by price and weight").tables == []
+
+
+def test_a_table_can_be_reviewed_and_asked_about(model):
+    leases()
+    run = researcher(model.server, review=True)
+    paused = run.run(REQUEST)
+    assert "What is the landlord?" in paused.pause.queries
+    assert texts(run.resume(paused.run_id, approve=True)) == CELLS
+    answer = run.ask("What is the notice period of alder?", run=paused.run_id)
+    assert "months" in answer.sentences[0].text
+
+
 def test_with_no_model_a_cell_is_right_or_empty():
     leases()
     found = texts(researcher().run(REQUEST))

@@ -7,6 +7,7 @@ import pytest
 from deep_researcher.web.access import Access
 from tests.readers.making import column, pdf
 from tests.runs.rig import POWER, SALMON, TOPIC
+from tests.tables.leases import leases
 from tests.webapp.rig import TOKEN, serving
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
@@ -130,3 +131,19 @@ def test_dead_ends_say_what_to_do_next(page, expect, docs):
         page.goto(f"{app.url}#/jobs/{app.start('Volcanic zirconium')['job']}")
         expect(page.get_by_text("add more of them, or turn the web on")).to_be_visible()
     expect(page.locator("#offline")).to_be_visible()
+
+
+def test_a_table_from_the_form_whose_cells_open_their_quotes(page, expect):
+    folder = leases().absolute()
+    with serving() as app:
+        page.goto(app.url)
+        page.get_by_label("Topic").fill("My leases")
+        page.get_by_label("Folders on this computer").fill(str(folder))
+        page.get_by_label("Table columns").fill("Start date, Landlord")
+        press(page, "Start research")
+        page.get_by_role("cell").get_by_text("2019-07-01").click()
+        expect(page.get_by_label("Evidence").locator("mark")).to_contain_text("July 1, 2019")
+        page.get_by_text("Export", exact=True).click()
+        with page.expect_download() as download:
+            press(page, "Table for Excel")
+        assert download.value.suggested_filename.endswith(".xlsx")
