@@ -173,6 +173,8 @@ class Column:
     type: ColumnType = "text"
     cues: str = ""
     """For a question too broad to search with: words, one of which an answer must have."""
+    implies: str = ""
+    """What a line must imply of `X` to be read for it."""
     suggested: bool = False
     """Nobody asked for it, so it is left out if the sources say too little on it."""
 

@@ -30,13 +30,14 @@ FOR_A_CHOICE = [
     Column(
         "Strengths",
         "What is a strength of X?",
-        cues="capable, fast, efficient, small, cheap, easy, preferred, advantage",
+        cues="capable, fast, efficient, small, cheap, easy, preferred, advantage, also",
         suggested=True,
     ),
     Column(
         "Drawbacks",
         "What is a drawback of X?",
-        cues="slow, expensive, cannot, lacks, loses, difficult, risk, disadvantage, drawback",
+        cues="slow, expensive, cannot, lacks, limits, difficult, risk, disadvantage, drawback",
+        implies="X has a problem.",
         suggested=True,
     ),
 ]

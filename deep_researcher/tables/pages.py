@@ -15,14 +15,15 @@ from deep_researcher.reading.pages import lines_in
 from deep_researcher.state import Column
 from deep_researcher.tables.subjects import Subject
 from deep_researcher.tables.values import has_a_form, values_in
-from deep_researcher.text.words import STOP_WORDS, covered, stems, word_count
+from deep_researcher.text.words import STOP_WORDS, covered, stem, stems, word_count, words
 from deep_researcher.verify.language import likely_languages
 from deep_researcher.workbench import Workbench
 
 _PASSAGES, _SCANNED, _RERANKED = 8, 48, 12
 _PAGE_WORDS, _PAGE_LINES = 100, 4
 _BELOW_THE_BEST, _UNRELATED = 6.0, -9.0
-_UNRELATED_TO_AN_ASPECT, _UNRELATED_TO_CUES = -14.0, -5.5
+_UNRELATED_TO_AN_ASPECT, _UNRELATED_TO_CUES = -14.0, -6.5
+_IMPLIED = 0.3
 _LONG_LINE, _START, _REACH = 55, 14, 18
 _RUN_IN_HEADING = 6
 _COSINE_WEIGHT, _TYPICAL_COSINE = 15, 0.45
@@ -74,13 +75,14 @@ def lines_on_subject(
 ) -> list[Line]:
     """Best first. Each passage comes with a logit in its favour."""
     query = column.cues or subject.masked(column.question)
+    cues = set(map(stem, words(column.cues)))
     fits = {
         fact: fit + favour
         for passage, favour in passages.items()
         if passage.kind != "code"
         for fact in _possible(passage, column)
         if (fit := subject.fit(fact)) is not None
-        and (not column.cues or covered(column.cues, fact.text))
+        and (not cues or _has_a_cue(fact, cues, in_an_overview=favour > 0))
     }
     own = list(dict.fromkeys(fact.passage for fact in fits))
     best = [hit.passage for hit in rank(query, own, bench.embedder, _SCANNED)]
@@ -94,8 +96,17 @@ def lines_on_subject(
     ]
     texts = {line: subject.masked(line.shown) for line in lines}
     lines = _scored(subject.masked(column.question), texts, bench, column.cues)
+    if column.implies:
+        verdicts = bench.entailer.judge([(line.shown, column.implies) for line in lines])
+        return [x for x, verdict in zip(lines, verdicts, strict=True) if verdict.entails > _IMPLIED]
     floor = _UNRELATED_TO_CUES if column.cues else _UNRELATED_TO_AN_ASPECT
     return [line for line in lines if line.merit > floor]
+
+
+def _has_a_cue(fact: Fact, cues: set[str], *, in_an_overview: bool) -> bool:
+    """So common a word as "also" is a cue only where every line is a main point."""
+    own = set(map(stem, words(fact.text))) if in_an_overview else stems(fact.text)
+    return bool(cues & own)
 
 
 def _scored(query: str, texts: Mapping[Line, str], bench: Workbench, cues: str = "") -> list[Line]:

@@ -23,12 +23,13 @@ from deep_researcher.workbench import Workbench
 
 _SOURCES, _AS_RELEVANT = 3, 6.0
 _LONGEST_VALUE, _BARE = 25, 3
+_CHARACTERS = 160
 _DRAWN_FROM = 0.6
 
 
 class Reply(BaseModel):
     stated: bool
-    value: str = Field(json_schema_extra={"maxLength": 160})
+    value: str = Field(json_schema_extra={"maxLength": _CHARACTERS})
 
 
 def pages_for(lines: Sequence[Line], column: Column) -> list[list[Line]]:
@@ -85,6 +86,11 @@ class CellReader:
         answer = one_line(reply.value).strip('"“” ').removesuffix(".")
         if not (reply.stated and words(answer)) or share(answer, self._column.name) == 1:
             return None
+        if len(reply.value) >= _CHARACTERS - 1:
+            # It ran into its limit, so it only shows which line the model meant.
+            best = max(page, key=lambda line: share(answer, line.fact.shown))
+            is_its = self._column.type == "text" and share(answer, best.fact.shown) >= _DRAWN_FROM
+            return quoted(best) if is_its else None
         return self._grounded(answer, page) or self._in_own_words(answer, page)
 
     def _grounded(self, answer: str, page: Sequence[Line]) -> Sentence | None:
@@ -101,7 +107,11 @@ class CellReader:
             is_short = word_count(answer) <= _LONGEST_VALUE
             holders = [line for line in page if is_short and is_literal(answer, line.fact.shown)]
         holders = [line for line in holders if not line.is_doubtful]
-        return Sentence(text, "written", [holders[0].fact.citation]) if holders else None
+        if not holders:
+            return None
+        if type == "text" and word_count(text := _whole_clause(text, holders[0])) > _LONGEST_VALUE:
+            return quoted(holders[0])
+        return Sentence(text, "written", [holders[0].fact.citation])
 
     def _in_own_words(self, answer: str, page: Sequence[Line]) -> Sentence | None:
         """It is checked as a sentence is. If it fails, the line that it came from is quoted."""
@@ -124,3 +134,10 @@ class CellReader:
         if verdict.verdict == "supported" and word_count(answer) <= _LONGEST_VALUE:
             return Sentence(answer, "written", quotes)
         return quoted(best) if self._column.type == "text" else None
+
+
+def _whole_clause(phrase: str, line: Line) -> str:
+    """A model stops short of a condition: "large tables", of "large tables that are sorted"."""
+    pattern = r"\W*".join(map(re.escape, words(phrase)))
+    found = re.search(rf"(?i)\b{pattern}(?:(?![,;:.!?](?:\s|$)|[，；。]| \().)*", line.fact.shown)
+    return found[0] if found else phrase

@@ -8,6 +8,7 @@ from deep_researcher.errors import SearchError
 from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.documents import passages_of
 from deep_researcher.planning.brief import filled
+from deep_researcher.reading.facts import Fact, facts_of
 from deep_researcher.state import Column, Row, Table
 from deep_researcher.tables.pages import Line, lines_in_document, lines_on_subject
 from deep_researcher.tables.subjects import Subject
@@ -15,6 +16,7 @@ from deep_researcher.workbench import Workbench
 
 _DEPTH = 20
 _OWN_FILES, _IN_A_QUERY = 2, 8
+_BEST, _LOOKALIKES = 8, 4
 _IN_AN_OVERVIEW = 5.0
 
 
@@ -33,7 +35,8 @@ class RowSearch:
 
     def asked(self, column: Column) -> Column:
         """The column as it is put to this row."""
-        return replace(column, question=filled(column.question, self._row.label))
+        question, implies = (filled(t, self._row.label) for t in (column.question, column.implies))
+        return replace(column, question=question, implies=implies)
 
     def lines(self, column: Column) -> list[Line]:
         if self._row.document:
@@ -41,7 +44,10 @@ class RowSearch:
         found = self._search(f"{self._row.label} {column.name} {column.cues}")
         passages = dict.fromkeys([*found, *self._on_the_subject], 0.0)
         passages |= dict.fromkeys(self._overview, _IN_AN_OVERVIEW * column.suggested)
-        return lines_on_subject(self.asked(column), passages, self._subject, self._bench)
+        lines = lines_on_subject(self.asked(column), passages, self._subject, self._bench)
+        if not column.cues:
+            return lines
+        return [line for line in lines[:_BEST] if not self._is_boilerplate(line.fact)] or lines
 
     @cached_property
     def _document(self) -> list[Passage]:
@@ -59,6 +65,10 @@ class RowSearch:
         found = self._search(self._row.label)
         return [*found, *(passage for each in whole for passage in each), *self._gathered]
 
+    def _is_boilerplate(self, fact: Fact) -> bool:
+        found = self._search(self._subject.masked(fact.text), _LOOKALIKES)
+        return self._subject.is_boilerplate(fact, [f for p in found for f in facts_of(p)])
+
     @cached_property
     def _overview(self) -> list[Passage]:
         """A document that takes the rows in turn says what matters most about each."""
@@ -67,11 +77,11 @@ class RowSearch:
         documents = (passages_of(source, self._bench.sources) for source in sources)
         return next(filter(self._subject.are_side_by_side, documents), [])
 
-    def _search(self, query: str) -> list[Passage]:
+    def _search(self, query: str, depth: int = _DEPTH) -> list[Passage]:
         found = []
         for source in (source for source in self._bench.sources if not source.remote):
             try:
-                found += [hit.passage for hit in source.search(query, _DEPTH).hits]
+                found += [hit.passage for hit in source.search(query, depth).hits]
             except SearchError as error:
                 self._bench.journal.warn(f"Could not search {source.name}: {error}")
         return found

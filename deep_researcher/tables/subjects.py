@@ -8,10 +8,12 @@ from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.documents import OPENING
 from deep_researcher.inquiry.names import roots
 from deep_researcher.reading.facts import Fact
-from deep_researcher.text.words import stem, words
+from deep_researcher.text.words import covered, stem, words
+from deep_researcher.verify.figures import figures
 
 _TOKEN = re.compile(r"\w+(?:-\w+)*[+#]*")
-_AT_HOME, _AMONG_OTHERS = 2.0, -3.0
+_AT_HOME, _AMONG_OTHERS, _UNNAMED = 2.0, -3.0, -2.5
+_SAME = 0.75
 
 
 class Subject:
@@ -41,9 +43,16 @@ class Subject:
         if self._own not in named or any(self._own < name for name in named):
             return None
         is_at_home = self._first_named(above) == [self._own]
-        return _AT_HOME * is_at_home * (1 + (passage.position < OPENING)) + _AMONG_OTHERS * (
-            len(named) > 1
-        )
+        unnamed = _UNNAMED * (not self._own <= _terms(fact.text))
+        at_home = _AT_HOME * is_at_home * (1 + (passage.position < OPENING))
+        return at_home + unnamed + _AMONG_OTHERS * (len(named) > 1)
+
+    def is_boilerplate(self, fact: Fact, elsewhere: Sequence[Fact]) -> bool:
+        """Whether the same is said of another row, so that it tells them nothing apart."""
+        text = self.masked(fact.text)
+        same = (f for f in elsewhere if covered(text, f.text) >= _SAME and f.size < 1.5 * fact.size)
+        has_figures = any(not figure.idiomatic for figure in figures(text))
+        return not has_figures and any(self.fit(other) is None for other in same)
 
     def masked(self, text: str) -> str:
         """With "it" for the name, which would outweigh the aspect in every comparison of texts."""
