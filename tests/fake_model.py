@@ -160,7 +160,7 @@ def _column(asked):
 
 def _cell(asked):
     """Answers with the end of the first line that has all the words of the column's name."""
-    wanted = asked.question.partition(" of ")[0]
+    wanted = re.split(r" of | \(", asked.question)[0]
     lines = [line for line in asked._values("line") if share(wanted, line) == 1]
     value = lines[0].rpartition(" is ")[2] if lines else ""
     return {"stated": bool(lines), "value": value}

@@ -18,7 +18,7 @@ FOR_A_CHOICE = [
     Column(
         "Best for",
         "What is X designed for?",
-        cues="designed, intended, appropriate, suited, ideal, best, handles, supports, useful",
+        cues="designed, intended, appropriate, suited, ideal, best, handles, supports",
         suggested=True,
     ),
     Column(
@@ -30,7 +30,7 @@ FOR_A_CHOICE = [
     Column(
         "Strengths",
         "What is a strength of X?",
-        cues="capable, fast, efficient, small, cheap, easy, preferred, advantage, also",
+        cues="fast, efficient, small, cheap, easy, preferred, advantage, also",
         suggested=True,
     ),
     Column(

@@ -16,7 +16,7 @@ from deep_researcher.tables.extractive import quoted, read_by_encoders
 from deep_researcher.tables.pages import Line, page_of
 from deep_researcher.tables.support import check_value, is_literal
 from deep_researcher.tables.values import has_a_form, values_in
-from deep_researcher.text.words import one_line, word_count, words
+from deep_researcher.text.words import STOP_WORDS, one_line, word_count, words
 from deep_researcher.verify.checker import Checker
 from deep_researcher.verify.figures import figures
 from deep_researcher.workbench import Workbench
@@ -24,6 +24,7 @@ from deep_researcher.workbench import Workbench
 _SOURCES, _AS_RELEVANT = 3, 6.0
 _LONGEST_VALUE, _BARE = 25, 3
 _CHARACTERS = 160
+_CLAUSE_END = rf"[;:.!?](?:\s|$)|[，；。]| \(|, (?:{'|'.join(STOP_WORDS)}|while|because|\w+ing)\b"
 _DRAWN_FROM = 0.6
 
 
@@ -36,7 +37,11 @@ def pages_for(lines: Sequence[Line], column: Column) -> list[list[Line]]:
     """Sources that may each give a value of their own are read apart, so that none is outvoted."""
     if column.type == "text":
         return [page_of(lines)] if lines else []
-    near = (line for line in lines if line.merit >= lines[0].merit - _AS_RELEVANT)
+    near = (
+        line
+        for line in lines
+        if line.merit >= lines[0].merit - _AS_RELEVANT or share(column.name, line.shown) == 1
+    )
     sources = list(dict.fromkeys(line.fact.passage.source for line in near))[:_SOURCES]
     return [page_of([x for x in lines if x.fact.passage.source == source]) for source in sources]
 
@@ -109,6 +114,9 @@ class CellReader:
         holders = [line for line in holders if not line.is_doubtful]
         if not holders:
             return None
+        if type == "number":  # With the currency or unit that the model left off.
+            whole = (f.text for f in figures(holders[0].fact.shown) if is_literal(text, f.text))
+            text = max([text, next(whole, "")], key=len)
         if type == "text" and word_count(text := _whole_clause(text, holders[0])) > _LONGEST_VALUE:
             return quoted(holders[0])
         return Sentence(text, "written", [holders[0].fact.citation])
@@ -139,5 +147,5 @@ class CellReader:
 def _whole_clause(phrase: str, line: Line) -> str:
     """A model stops short of a condition: "large tables", of "large tables that are sorted"."""
     pattern = r"\W*".join(map(re.escape, words(phrase)))
-    found = re.search(rf"(?i)\b{pattern}(?:(?![,;:.!?](?:\s|$)|[，；。]| \().)*", line.fact.shown)
+    found = re.search(rf"(?i)\b{pattern}(?:(?!{_CLAUSE_END}).)*", line.fact.shown)
     return found[0] if found else phrase

@@ -80,6 +80,33 @@ def test_a_comparison_has_its_table_before_its_prose(model):
     assert report.markdown.index("## Summary") < report.markdown.index("| Dremm | 1811-04-01[^")
 
 
+@pytest.mark.parametrize(
+    ("value", "cell"),
+    [
+        ("welcome", "welcome if they are small, quiet and clean"),
+        (
+            "Pets are welcome if " * 8,
+            "Pets are welcome if they are small, quiet and clean, but not in the loft.",
+        ),
+    ],
+)
+def test_a_phrase_keeps_its_condition_and_a_cut_one_is_not_published(value, cell):
+    leases({"a.txt": "Pets are welcome if they are small, quiet and clean, but not in the loft."})
+    with ModelServer(FakeModel(cell={"stated": True, "value": value})) as server:
+        assert texts(researcher(server, columns="Pets").run("Leases")) == {"a.txt": [cell]}
+
+
+def test_a_choice_gets_columns_that_its_sources_fill(model):
+    stoves = {
+        "kelvo.md": "# Kelvo\n\nThe Kelvo is designed for heating small cabins in the hills.",
+        "orrin.md": "# Orrin\n\nThe Orrin is designed for cooking meals on sailing boats.",
+    }
+    leases(stoves)
+    report = researcher(model.server).run("Compare Kelvo and Orrin: which should I buy?")
+    assert report.tables[0].columns == ["Best for"]
+    assert "cabins" in texts(report)["Kelvo"][0] and "boats" in texts(report)["Orrin"][0]
+
+
 def test_things_that_are_not_the_documents_get_no_row_for_each_file():
     leases()
     assert researcher().run("Compare the pumps by price and weight").tables == []
