@@ -12,7 +12,7 @@ from deep_researcher.text.words import one_line, word_count
 
 _TIMING = re.compile(r"^[ \t]*(?:(\d{1,2}):)?(\d\d?):(\d\d)[.,]\d+[ \t]*-->.*\n", re.M)
 _SPEAKER = re.compile(
-    r"(?:- ?|>> ?)?(?:<v(?:\.[\w.-]+)? ([^<>]{1,80})>|\[([A-Z][^\[\]]{0,30})\]:? (?=\w)"
+    r"(?:- ?|>> ?)?(?:<v(?:\.[\w.-]+)?\s([^<>]{1,80})>|\[([A-Z][^\[\]]{0,30})\]:? (?=\w)"
     r"|([^\W\d_a-z][\w.'’-]*(?:,? [^\Wa-z][\w.'’-]*){0,3}): )|(?:- |>> ?)"
 )
 _TAG = re.compile(r"<[^<>]*>|\{\\[^{}]*\}")
@@ -46,7 +46,7 @@ def _lines(text: str) -> Iterator[tuple[str, str | None, str]]:
             continue
         time = ":".join(f"{int(part or 0):02}" for part in timing.groups())
         for line in cue[timing.end() :].split("\n"):
-            label = _SPEAKER.match(line := line.strip())
+            label = _SPEAKER.match(line := one_line(line))
             said = one_line(html.unescape(_TAG.sub("", line[label.end() if label else 0 :])))
             # Captions that roll show each line twice.
             if said and (label or said != last):

@@ -1,6 +1,7 @@
 """Table rows as text that keeps the column names: "Region: North; Sales: 12"."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise, zip_longest
 
@@ -157,9 +158,10 @@ def _is_a_record(first: Row, *rest: Row) -> bool:
     years = [cell for cell in first if _PERIOD.fullmatch(cell)]
     alike, recurs = [], False
     for cell, *below in zip_longest(first, *(r for r in rest if r != first), fillvalue=""):
-        shapes = {_shape(text) for text in below if text}
-        if cell and shapes and "" not in shapes:
-            alike.append(_shape(cell) in shapes)
+        shapes = Counter(_shape(text) for text in below if not _NO_VALUE.fullmatch(text))
+        usual = max(shapes, key=shapes.__getitem__, default="")
+        if usual and not _NO_VALUE.fullmatch(cell):
+            alike.append(_shape(cell) == usual)
         recurs = recurs or (bool(cell) and cell in below[1:])
     return len(years) < 3 and (all(alike) if alike else recurs)
 

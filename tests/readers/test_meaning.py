@@ -257,6 +257,8 @@ def test_a_cell_keeps_the_unit_of_its_format(value, form, expected):
         ("Ana,a@x.org,Oslo\nTom,t@x.org,Rome\n", "Ana; a@x.org; Oslo"),
         ("Ana,Oslo\nTom,Rome\nIda,Oslo\n", "Ana; Oslo"),
         ("M-1,open,new\nM-2,shut,old\n", "M-1; open; new"),
+        ("Ana,clerk,1974\nTom,pilot,n/a\nIda,cook,1990\n", "Ana; clerk; 1974"),
+        ("Depot,2024\nOak,1950\nElm,830\nAsh,75\n", "Depot: Oak; 2024: 1950"),
         ("Name,Born\nTom,1981\n", "Name: Tom; Born: 1981"),
         ("Remark\nGood, but slow\nFine\nLate, dear, broken\n", "Remark: Good, but slow"),
         ("Price\n1,50\n12,25\n", "Price: 1,50"),
