@@ -40,7 +40,7 @@ class Parsed(NamedTuple):
 
 def row_of(passage: Passage) -> Row:
     heading = f"{passage.heading}\n{passage.caption}" if passage.caption else passage.heading
-    kind = f"{passage.kind} {passage.role}".rstrip()
+    kind = f"{passage.kind} {passage.role}" if passage.role else passage.kind
     return storable(passage.locator), storable(heading), kind, storable(passage.text)
 
 

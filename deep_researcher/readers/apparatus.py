@@ -86,7 +86,7 @@ def _is_a_sentence(text: str) -> bool:
 
 def _is_entry(text: str) -> bool:
     """A reference or a line of a contents list, whatever heading it stands under."""
-    if text[-1] in "0123456789ivx" and _LEADER.search(text[-40:]):
+    if text[-1] in "0123456789ivx" and ".." in text.replace(" ", "") and _LEADER.search(text[-40:]):
         return True
-    entry = len(text) < 600 and "." in text[:40] and _ENTRY.match(text)
+    entry = len(text) < 600 and "." in text[:40] and "," in text[:60] and _ENTRY.match(text)
     return bool(entry and _YEAR.search(text) and not _GOES_ON.match(text, entry.end()))

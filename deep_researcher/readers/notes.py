@@ -35,11 +35,20 @@ def take_notes(blocks: list[Block]) -> tuple[list[Block], dict[str, Block]]:
             notes.setdefault(label_in(opening), block)
     if not notes:
         return blocks, notes
-    wanted = {label for b in blocks if not NOTE.match(b.text) for label in labels_in(b)}
+    wanted = {label for b in blocks if not NOTE.match(b.text) for label in _labels_in(b)}
     notes = {label: note for label, note in notes.items() if label in wanted}
     taken = set(map(id, notes.values()))
     return [block for block in blocks if id(block) not in taken], notes
 
 
-def labels_in(block: Block) -> list[str]:
-    return [] if block.kind == "code" else list(map(label_in, MARKER.finditer(block.text)))
+def notes_of(blocks: list[Block], notes: dict[str, Block]) -> list[Block]:
+    labels = dict.fromkeys(label for block in blocks for label in _labels_in(block))
+    return [notes[label] for label in labels if label in notes]
+
+
+def _labels_in(block: Block) -> list[str]:
+    return (
+        []
+        if block.kind == "code" or "[" not in block.text
+        else list(map(label_in, MARKER.finditer(block.text)))
+    )

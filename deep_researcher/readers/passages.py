@@ -7,7 +7,7 @@ from dataclasses import replace
 from deep_researcher.evidence import Block, Document, Passage
 from deep_researcher.readers.apparatus import with_apparatus_marked
 from deep_researcher.readers.captions import with_captions
-from deep_researcher.readers.notes import labels_in, take_notes
+from deep_researcher.readers.notes import notes_of, take_notes
 from deep_researcher.readers.speakers import with_speakers
 from deep_researcher.text.notes import NOTES_AT
 from deep_researcher.text.sentences import sentence_spans
@@ -30,21 +30,20 @@ def split_passages(document: Document) -> list[Passage]:
     passages = []
     for position, group in enumerate(_groups(with_captions(list(with_apparatus_marked(blocks))))):
         first, locator = group[0], _locator(group[0], group[-1], title)
-        labels = (label for block in group for label in labels_in(block)) if notes else ()
-        own = [notes[label] for label in dict.fromkeys(labels) if label in notes]
+        own = notes_of(group, notes) if notes else []
         if own and (place := _locator(own[0], own[-1], title)) != locator:
             locator += NOTES_AT + place
         passages.append(
             Passage(
                 source,
                 locator,
-                "\n\n".join([block.text for block in (*group, *own)]),
+                "\n\n".join([block.text for block in group + own]),
                 title,
                 _below(title, first.heading),
                 position,
                 first.kind,
                 imprint=document.imprint,
-                caption=_caption(group),
+                caption=first.caption and _caption(group),
                 role=first.role,
             )
         )
@@ -58,7 +57,7 @@ def _below(title: str, heading: str) -> str:
 def _caption(group: list[Block]) -> str:
     """A list's introduction needs none where it stands without the list."""
     first = group[0]
-    introduces = first.caption and first.text.rstrip(":：*_").endswith(first.caption[-12:])
+    introduces = first.text.rstrip(":：*_").endswith(first.caption[-12:])
     return "" if introduces and len(group) == 1 and not first.depth else first.caption
 
 
@@ -102,7 +101,7 @@ def _evidence(blocks: list[Block]) -> Iterator[tuple[Block, int]]:
 
 
 def _size(text: str) -> int:
-    if len(text) > _COUNTED_AT_ONCE:
+    if len(text) > _COUNTED_AT_ONCE:  # A list of all the words would be ten times as large.
         starts = range(0, len(text), _COUNTED_AT_ONCE)
         return sum(_size(text[start : start + _COUNTED_AT_ONCE]) for start in starts)
     return len(text.split()) if text.isascii() else word_count(text) or len(text.split())

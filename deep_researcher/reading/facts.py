@@ -65,6 +65,11 @@ class Fact:
         return self.speech or self.text
 
     @property
+    def is_talk(self) -> bool:
+        """Speech whose quote would lack its speaker, or be full of hesitations."""
+        return bool(self.speech) and self.speech != self.text
+
+    @property
     def caveats(self) -> list["Fact"]:
         """Those of its notes that say something, and do not just name a source."""
         return [n for n in self.notes if n.is_statement and not is_a_citation(n.text)]

@@ -17,6 +17,7 @@ _BEFORE_MARKDOWN = [
     (re.compile(r"(?::[\w:-]{1,30}:)`([^`<]+?)\s*<[^`>]+>`"), r"\1"),
     (re.compile(r"`([^`<]+?)\s*<[^`>]+>`__?"), r"\1"),
     (re.compile(r"(?::[\w:-]{1,30}:)`[~!]?([^`]+)`"), r"`\1`"),
+    (re.compile(r"``([^`]+)``"), r"`\1`"),
     (re.compile(r"(?is)<(del|s|strike)>(?:(?!</?\1>).)*+</\1>|</?ins>"), ""),
 ]
 _OUTSIDE_CODE = [
@@ -27,7 +28,7 @@ _OUTSIDE_CODE = [
     (re.compile(r"(?<=[.,;:!?\"”])(?:\[(?:\d+|[a-z])\])+"), ""),
     (re.compile(r"(?<=[.,]):\d+(?:[–-]\d+)?(?=\s|$)"), ""),
 ]
-_MARKDOWN = re.compile(r"[`*]|~~|\]\(")
+_MARKDOWN = re.compile(r"\*\S|~~|\]\(")
 _LATEX = re.compile(r"\\[a-zA-Z]+\*?[\[{]|\\[%&]|\$\\[a-zA-Z]|\\['\"^][a-z{]")
 _UNSPOKEN = re.compile(r"[~ ]?\\(?:[a-z]*cite[a-z]*|label|index)\*?(?:\[[^\]]*\])*\{[^{}]*\}|%\n")
 

@@ -154,7 +154,7 @@ class Writer:
 
     def _quoted(self, line: Fact, written: Sequence[Sentence]) -> list[Sentence]:
         """In prose, a fragment or a scrap of talk is left out rather than quoted."""
-        if self._bench.assistant and (line.speech or not (line.is_statement or _is_an_item(line))):
+        if self._bench.assistant and (line.is_talk or not (line.is_statement or _is_an_item(line))):
             return []
         return [f.quoted for f in line.chain[-2:] if not any(map(f.backs, written))]
 
