@@ -11,6 +11,7 @@ from deep_researcher.inquiry.names import roots
 from deep_researcher.verify.figures import figures
 
 _GROUP = re.compile(r"(?i)\b(?:per|by|each|every) (\w+(?: \w+)?)")
+_QUANTITY = re.compile(r"(?i)quantity|\bqty|\bunits\b|\bcount\b|pieces|stock")
 _SUBJECT = re.compile(r"(?i)\b(?:which|what|list(?: all)?|how many|number of)((?: +\w+){1,3})")
 _PLACES = re.compile(
     r"(?i)\b(?:top|bottom) (\w+)|\b(\w+) (?:\w+ (?:with|have|had) the )?(?:highest|lowest|"
@@ -44,7 +45,7 @@ def parse(question: str, table: Table) -> Parsed:
     cues = cues_in(read.rest, columns)
     # With a column named "Total", the total of it is still asked for.
     cues = cues or cues_in(read.rest) & {"total"}
-    query, rest = _query(read, cues), read.rest
+    query, rest = _counting_things(_query(read, cues), question, table), read.rest
     if query.extreme and (top := _PLACES.search(rest)):
         number = figures(word := top[1] or top[2])
         if number and number[0].value.isdigit():
@@ -108,6 +109,19 @@ def _query(read: Conditions, cues: frozenset[str]) -> TableQuery:
     said = set(roots(rest))
     more = [n for n, c in enumerate(table.columns) if column_roots(c) & said and n not in fixed]
     return replace(query, shown=tuple(dict.fromkeys([*shown, *more])))
+
+
+def _counting_things(query: TableQuery, question: str, table: Table) -> TableQuery:
+    """Where a cell says "lamps", "how many lamps" asks for their quantity, and not for rows."""
+    subject = _SUBJECT.search(question)
+    if not (subject and query.measure == "count" and query.column is None and not query.extreme):
+        return query
+    cells = {root for c in query.conditions for value in c.values for root in roots(str(value))}
+    amounts = [
+        n for n, c in enumerate(table.columns) if c.kind == "number" and _QUANTITY.search(c.name)
+    ]
+    is_a_cell = bool(roots(subject[1])) and roots(subject[1])[0] in cells
+    return replace(query, measure="total", column=amounts[0]) if is_a_cell and amounts else query
 
 
 def _only(columns: list[int]) -> int | None:

@@ -179,3 +179,8 @@ def test_a_column_of_amounts_is_read_in_any_convention(cents, marks):
 def test_one_date_settles_the_order_for_its_column():
     assert Column("day", ["03/04/2025", "12/31/2025"]).values[0] == "2025-03-04"
     assert Column("day", ["03/04/2025", "31/12/2025 09:30"]).values == ["2025-04-03", "2025-12-31"]
+
+
+def test_how_many_of_a_thing_asks_for_its_quantity(answer):
+    rows = "Shop,Item,Qty\nOak,vases,13\nOak,rugs,9\nElm,vases,40\nOak,vases,2\n"
+    assert "15" in answer("How many vases did Oak order?", {"orders.csv": rows})
