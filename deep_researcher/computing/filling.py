@@ -33,7 +33,8 @@ def filled_query(question: str, parsed: Parsed, bench: Workbench) -> TableQuery 
     with suppress(OutOfTime):
         shape = _reply_shape([column.name for column in columns])
         reply = bench.assistant and bench.assistant.fill(Prompt("query", values, 160), shape)
-    if not reply or reply.operation == "none":
+    # A small model says "none" far too often. It means it where it has no one condition to give.
+    if not reply or (reply.operation == "none" and len(reply.where) != 1):
         return None
     places = {column.name: n for n, column in enumerate(table.columns)}
     # What code has found in the question's own words stands.
@@ -78,7 +79,7 @@ def _with_operation(
             query = replace(query, group=group)
     elif operation in ("highest", "lowest"):
         query = replace(query, extreme=operation, column=column)
-    elif operation != "list":
+    elif operation not in ("list", "none"):
         column = None if operation == "count" else column
         query = replace(query, measure=operation, column=column, group=group)
     is_summed = query.measure in ("total", "average") and query.column is not None

@@ -14,6 +14,7 @@ _CUES = {
     "earliest": r"earliest",
     "highest": r"highest|largest|biggest|greatest|max(?:imum)?|(?<!at )most|top",
     "lowest": r"lowest|smallest|min(?:imum)?|(?<!at )least|fewest|bottom",
+    "extreme": r"best|worst|(?:old|young|cheap|long|short|fast|slow|heavi)est",
     "count": r"how many|(?:total )?number of|count(?: of)?",
     "average": r"average|mean",
     "total": r"totals?|sum|altogether|combined|overall|in all|add up|how much",

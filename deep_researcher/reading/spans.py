@@ -18,6 +18,7 @@ from deep_researcher.workbench import Workbench
 _SEARCHED_FOR_A_SPAN = 3
 _CLEARLY_RELEVANT = 3.0
 _DOUBTFUL = -6.0
+_SURE = 5.0
 _OF_A_ROW = 0.8
 _SENT = re.compile(r"(?i)\b(?:sen[dt]|wrote|writ|e?-?mail|messag)")
 
@@ -59,6 +60,10 @@ def _answer_in(
     if _is_a_step(span, question, passage, bench):
         return None
     holder = max(lines, key=lambda line: share(span, line.text))
+    # A finder that is not sure takes any figure or name from a passage on the subject.
+    asked = telling_roots(question) - set(roots(passage.context))
+    if margin < _SURE and asked and not asked & set(roots(" ".join(f.text for f in holder.chain))):
+        return None
     return [holder], one_line(span)
 
 

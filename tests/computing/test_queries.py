@@ -120,6 +120,11 @@ def test_the_model_fills_in_what_code_cannot_place(answer):
     assert [asked.step for asked in model.asked] == ["query"]
 
 
+def test_a_condition_counts_though_the_model_names_no_operation(answer):
+    model = filling("none", "", ("Region", "is", "South"))
+    assert "sales.csv: A-2" in answer("Which orders came from down the coast?", SALES, model)
+
+
 @pytest.mark.parametrize(
     "where",
     [(), [("Region", "is", "Atlantis")], [("Region", "is", "'; DROP TABLE t; --")]],
