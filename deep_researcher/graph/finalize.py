@@ -44,9 +44,7 @@ def finalize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
         keep = bool(unsettled) or any(
             question.origin == "user" or question.heading for question in state.questions
         )
-        summary, sections = write_summary(
-            state.brief, sections, draft.writer, bench, keep=keep, readings=draft.study.readings
-        )
+        summary, sections = write_summary(state.brief, sections, draft.writer, bench, keep=keep)
     changes |= asdict(draft.writer.tally)
     changes |= {"summary": summary, "sections": sections, "conflicts": conflicts}
     unwritten = (q.document for q in state.questions if q.document and not draft.words(q))

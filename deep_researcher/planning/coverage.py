@@ -14,6 +14,8 @@ from deep_researcher.workbench import Workbench
 _WORDS_FOR_A_DOCUMENT = 40
 _MOST_DOCUMENTS = 60
 _HISTORY_DOCUMENTS = 6
+_HISTORY_PASSAGES = 14
+"""How a matter first came up is less like the question than how it was settled."""
 _NAMED = 20
 """Of the documents that a sample leaves out."""
 
@@ -30,7 +32,9 @@ def with_documents(brief: Brief, request: str, bench: Workbench) -> Brief:
         brief = Brief("summary", request)
     documents = named or everything
     if brief.shape == "history":
-        best = _most_relevant(brief.question, documents, bench)[:_HISTORY_DOCUMENTS]
+        best = _most_relevant(brief.question, documents, bench, _HISTORY_PASSAGES)[
+            :_HISTORY_DOCUMENTS
+        ]
         if len(best) < 2 or any(source.remote for source in bench.sources):
             return replace(brief, shape="explanation")
         return replace(brief, documents=sorted(best, key=natural_order))
@@ -50,13 +54,16 @@ def with_documents(brief: Brief, request: str, bench: Workbench) -> Brief:
     )
 
 
-def _most_relevant(question: str, documents: list[str], bench: Workbench) -> list[str]:
+def _most_relevant(
+    question: str, documents: list[str], bench: Workbench, at_least: int = 1
+) -> list[str]:
+    """The documents of the relevant passages, and of `at_least` so many that are related."""
     query, found = shortened(question), []
     for source in (source for source in bench.sources if hasattr(source, "documents")):
         try:
             found += [hit.passage for hit in source.search(query, 2 * _MOST_DOCUMENTS // 3).hits]
         except SearchError as error:
             bench.journal.warn(f"Could not search {source.name}: {error}")
-    grades = sorted(grade_question(query, found, bench), key=lambda grade: -grade.score)
+    grades = sorted(grade_question(query, found, bench, at_least), key=lambda grade: -grade.score)
     sources = dict.fromkeys(grade.passage.source for grade in grades if grade.candidate)
     return [source for source in sources if source in documents]

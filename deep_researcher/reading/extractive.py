@@ -4,22 +4,27 @@ from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.grading import merits
 from deep_researcher.inquiry.names import names, roots
 from deep_researcher.inquiry.questions import subject_of, telling_roots
-from deep_researcher.reading.reader import Choice, Page
+from deep_researcher.reading.excerpts import Excerpt
+from deep_researcher.reading.pages import by_centrality, by_relevance, place_of
+from deep_researcher.reading.reader import Choice
 from deep_researcher.workbench import Workbench
 
 _RELEVANT = 0.0
 _COST_OF_MORE_WORDS = 2.0
 
 
-def read_by_encoders(page: Page, bench: Workbench) -> Choice:
-    lines = [line for line in page.ranked if line.is_statement] or page.ranked
-    if page.on_the_subject or bench.journal.out_of_time:
-        return Choice(lines[: page.most])
-    passages = list(dict.fromkeys(line.passage for line in page.ranked))
-    asked = subject_of(page.question) or page.question
-    merit = dict(zip(passages, merits(asked, passages, bench), strict=True))
-    good = [p for p in passages if merit[p] >= _RELEVANT and adds(page.question, p, bench)]
-    return Choice([line for line in lines if line.passage in good][: page.most])
+def read_by_encoders(question: str, excerpt: Excerpt, bench: Workbench) -> Choice:
+    """With no `question`, every line is on the subject and the most telling are taken."""
+    lines = [line for line in excerpt.lines if line.is_statement] or excerpt.lines
+    if not question:
+        lines = by_centrality(lines, bench)
+    elif not bench.journal.out_of_time:
+        passages = list(dict.fromkeys(line.passage for line in lines))
+        merit = merits(subject_of(question) or question, passages, bench)
+        good = (p for p, m in zip(passages, merit, strict=True) if m >= _RELEVANT)
+        wanted = [passage for passage in good if adds(question, passage, bench)]
+        lines = by_relevance([question], [f for f in lines if f.passage in wanted], bench)
+    return Choice(excerpt.lines, sorted(lines[: excerpt.most], key=place_of))
 
 
 def adds(question: str, passage: Passage, bench: Workbench) -> bool:

@@ -21,6 +21,7 @@ from deep_researcher.text.words import one_line, word_count, words
 _COLUMNS = re.compile(r"(?:^| )\((.* \| .*)\)$")
 _LAST_MARKERS = re.compile(rf"(?:{MARKER.pattern})+$")
 _SHORTEST = 4
+QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,18 @@ class Fact:
             and (citation.quote in self.quote or self.quote in citation.quote)
             for citation in sentence.citations
         )
+
+
+def attributed(line: Fact) -> str:
+    """A source's "we" is its authors. A small model that is shown the word writes it."""
+
+    def authors(found: re.Match[str]) -> str:
+        owner = "the authors" if found[0].lower() == "we" else "the authors'"
+        return owner.capitalize() if found[0].istitle() else owner
+
+    if line.speech or QUOTATION.search(line.shown):
+        return line.shown
+    return re.sub(r"\b(?:[Ww]e|[Oo]ur)\b(?!['’])", authors, line.shown)
 
 
 def label_of(passage: Passage) -> str:

@@ -31,11 +31,6 @@ _BELOW_THE_BEST = 8.0
 _TOPIC = 0.2
 _SPECIFIC = 0.8
 _VARIETY = 0.4
-_OUTCOMES = (
-    "To sum up the last meeting, we decided on these points.",
-    "Our aim, requirements, price and budget are these.",
-    "The research and the evaluation gave these findings.",
-)
 
 
 def lines_in(passages: Sequence[Passage]) -> list[Fact]:
@@ -52,16 +47,10 @@ def by_relevance(
     lines: Sequence[Fact],
     bench: Workbench,
     *,
-    with_opening: bool = False,
-    read: int = 0,
     margin: float = _BELOW_THE_BEST,
 ) -> list[Fact]:
     """The queries take turns, and so do documents that are about as relevant."""
-    rankings = [_ranked(query, lines, bench, read, margin) for query in queries]
-    if with_opening:
-        # A document's opening states its own work, where the rest may be on that of others.
-        opening = [line for line in lines if line.passage.position < OPENING and not line.speech]
-        rankings.insert(0, _ranked(queries[0], opening, bench))
+    rankings = [_ranked(query, lines, bench, margin) for query in queries]
     return list(dict.fromkeys(filter(None, chain(*zip_longest(*rankings)))))
 
 
@@ -77,10 +66,6 @@ def by_centrality(lines: Sequence[Fact], bench: Workbench) -> list[Fact]:
     merit += [_SPECIFIC * _specificity(line) for line in lines]
     # A paragraph's first sentence gives its point, and one that leans back needs another.
     merit += [_TOPIC * ((f.index == 0) - bool(f.antecedent)) * (not f.speech) for f in lines]
-    if any(line.speech for line in lines):
-        # Most of a meeting is talk. What is typical of it is not what it settled.
-        merit = merit / 2 + weights * (vectors @ bench.embedder.embed(_OUTCOMES).T).max(axis=1)
-        merit -= [0.04 * line.speech.count(": ") for line in lines]
     likeness, order = np.zeros(len(lines)), []
     for _ in lines:
         order.append(best := int((merit - _VARIETY * likeness).argmax()))
@@ -143,13 +128,12 @@ def _ranked(
     query: str,
     lines: Sequence[Fact],
     bench: Workbench,
-    read: int = 0,
     margin: float = _BELOW_THE_BEST,
 ) -> list[Fact]:
     """A line counts for as much as its passage. Those far below the best are left out."""
     passages = list(dict.fromkeys(line.passage for line in lines))
     whole = dict(zip(passages, merits(query, passages, bench), strict=True))
-    best = sorted(lines, key=lambda line: -whole[line.passage])[: _RERANKED + read]
+    best = sorted(lines, key=lambda line: -whole[line.passage])[:_RERANKED]
     alone = merits(query, [replace(line.passage, text=line.shown) for line in best], bench)
     merit = {line: (own + whole[line.passage]) / 2 for line, own in zip(best, alone, strict=True)}
     floor = max(merit.values(), default=0.0) - margin

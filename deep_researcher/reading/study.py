@@ -1,36 +1,51 @@
-"""Reads a run's candidates for the questions of its outline, a page at a time."""
+"""Reads a run's candidates for the questions of its outline, an excerpt at a time."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from statistics import mean
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
+import numpy as np
+
+from deep_researcher.evidence import Passage
+from deep_researcher.inquiry.documents import OPENING
+from deep_researcher.inquiry.grading import merits
 from deep_researcher.inquiry.judge import PUBLISHED
 from deep_researcher.inquiry.names import share
 from deep_researcher.inquiry.queries import in_full
+from deep_researcher.reading.excerpts import (
+    NOTE_WORDS,
+    Excerpt,
+    comparing,
+    excerpts_of,
+    importance_of,
+    ranked_excerpts,
+    relevance_of,
+)
 from deep_researcher.reading.extractive import read_by_encoders
 from deep_researcher.reading.facts import Fact, label_of
 from deep_researcher.reading.identifiers import without_lookalikes
 from deep_researcher.reading.lookup import Lookup
-from deep_researcher.reading.pages import (
-    by_centrality,
-    by_relevance,
-    fill_page,
-    lines_in,
-    place_of,
-    surroundings,
+from deep_researcher.reading.pages import by_centrality, by_relevance, fill_page, lines_in
+from deep_researcher.reading.reader import Choice, judge_page, take_notes
+from deep_researcher.state import (
+    SUMMARY,
+    Answered,
+    Brief,
+    Question,
+    Reading,
+    SearchResult,
+    SummaryState,
 )
-from deep_researcher.reading.reader import Choice, Page, read_by_model
-from deep_researcher.state import SUMMARY, Question, Reading, SearchResult, SummaryState
+from deep_researcher.text.words import word_count
 from deep_researcher.workbench import Workbench
 
-_SMALLEST_PAGE, _LARGEST_PAGE = 250, 450
-_READ_FOR_A_WORD = 2.2
-_ON_THE_SUBJECT = 1.5
-"""Fewer words are read where no line can be beside the point."""
-_MOST_LINES = 10
-_SENTENCE_WORDS = 26
-"""What a longer line comes to once it is written up."""
-_WRITTEN_UP = 0.9
+_JUDGED_WORDS = 200
+_CLEARLY_RELEVANT = 4.0
+_ABSTRACT = 40
+"""The least words of one."""
+_GIVE_UP = 3
+"""Excerpts in a row from which nothing was taken."""
+_SLACK = 1.4
+"""How much more the model sees of an overview's lines than there is room to tell."""
 
 
 @dataclass
@@ -46,104 +61,129 @@ class Study:
         self.taken = set(self.state.spent)
         self.lookup = Lookup(self.state, self.bench, self.readings, self.taken)
 
+    @property
+    def brief(self) -> Brief:
+        assert self.state.brief
+        return self.state.brief
+
     def is_a_fact(self, question: Question) -> bool:
-        brief = self.state.brief
-        return question.heading == SUMMARY and brief is not None and brief.shape == "fact"
+        return question.heading == SUMMARY and self.brief.shape == "fact"
 
     def has_more(self, question: Question) -> bool:
-        """Whether another page is worth reading. After an empty one, only a new search is."""
+        """Whether more is worth reading. After the reader's no, only a new search is."""
         if self.is_a_fact(question):
             return self.lookup.has_more(question)
         own = self._own(question)
-        searched = max((r.loop for r in self._results(question)), default=0)
-        # Further back in a history's document lies what has been overruled.
-        in_a_history = (
-            question.document and self.state.brief and self.state.brief.shape == "history"
-        )
-        is_over = own and (not own[-1].chosen or in_a_history)
-        if is_over and own[-1].loop >= searched:
+        searched = max((result.loop for result in self._results(question)), default=0)
+        if own and own[-1].loop >= searched and not any(r.chosen for r in own[-_GIVE_UP:]):
             return False
-        return bool(self._worth_reading(question))
+        return any(True for _ in self._excerpts(question, NOTE_WORDS))
 
-    def read(self, question: Question, words: int) -> list[Fact]:
-        """One page, from which lines of about `words` words may be chosen."""
-        assert self.state.brief
-        asked, given = in_full(question, self.state.brief), self._is_on_the_subject(question)
-        ranked = self._worth_reading(question)
-        size = min(max(round(_READ_FOR_A_WORD * words), _SMALLEST_PAGE), _LARGEST_PAGE)
-        size = (
-            min(size, round(_ON_THE_SUBJECT * words) + 30)
-            if given and not ranked[0].speech
-            else size
-        )
-        shown = fill_page(
-            ranked, size, surroundings(self._candidates(question), 0, replies=not given)
-        )
-        each = mean(min(_WRITTEN_UP * line.size, _SENTENCE_WORDS) or 1 for line in shown)
-        most = min(max(round(words / each), 2), _MOST_LINES)
-        best = [line for line in ranked if line in shown]
-        page = Page(asked, shown, best, min(most, len(shown)), on_the_subject=given)
-        page = replace(page, is_first=question.origin == "topic" and not self._own(question))
-        return self._choose(question, page, words=words).lines
+    def read(self, question: Question, words: int, wishes: Sequence[str]) -> list[Choice]:
+        """The best unread excerpts, as many as should give `words` words."""
+        excerpts: list[Excerpt] = []
+        room = max(1, round(words / NOTE_WORDS))
+        for excerpt in self._excerpts(question, words):
+            if room <= 0 and not self._is_an_overview(question):
+                break
+            excerpts.append(Excerpt(excerpt.lines, min(excerpt.most, max(room, 1) + 1)))
+            room -= excerpt.most
+        asked = self._asked(question)
+        verdict = self._verdict(question, excerpts) if asked else "yes"
+        if verdict == "no":
+            self._record(question, Choice([line for each in excerpts for line in each.lines]))
+            return []
+        self.bench.journal.say(f"Reading {len(excerpts)} excerpts for: {asked or question.text}")
+        noted = take_notes(asked, excerpts, wishes, self.bench)
+        choices = [
+            choice or read_by_encoders(asked, excerpt, self.bench)
+            for choice, excerpt in zip(noted, excerpts, strict=True)
+        ]
+        for choice in choices:
+            self._record(question, choice, in_part=verdict == "partly")
+        return [choice for choice in choices if choice.lines]
 
-    def _choose(self, question: Question, page: Page, *, words: int) -> Choice:
-        choice = Choice()
-        if page.lines:
-            self.bench.journal.say(f"Reading {len(page.lines)} lines for: {page.question}")
-            choice = read_by_model(page, self.bench) or read_by_encoders(page, self.bench)
-        if words:
-            choice = replace(choice, lines=_within(words, choice.lines))
+    def _verdict(self, question: Question, excerpts: Sequence[Excerpt]) -> Answered:
+        """A model takes notes on anything, so it is first asked whether there is an answer."""
+        if earlier := [reading for reading in self._own(question) if reading.chosen]:
+            return "partly" if earlier[-1].in_part else "yes"
+        if self._thing(question) or not self.bench.assistant:
+            return "yes"
+        asked, lines = self._asked(question), [line for each in excerpts for line in each.lines]
+        page = fill_page(by_relevance([asked], lines, self.bench), _JUDGED_WORDS, lambda f: f.chain)
+        verdict = judge_page(asked, page, self.bench) or "yes"
+        if verdict == "no" and question.origin == "topic":
+            # Asked for "the best way", a model says no to a page that gives several good ones.
+            merit = merits(asked, list(dict.fromkeys(line.passage for line in page)), self.bench)
+            return "partly" if sum(m >= _CLEARLY_RELEVANT for m in merit) > 1 else "no"
+        return verdict
+
+    def _record(self, question: Question, choice: Choice, *, in_part: bool = False) -> None:
         self.taken.update(line.id for line in choice.lines)
-        loop, shown = self.state.research_loop_count, [line.id for line in page.lines]
-        chosen = [line.citation for line in choice.lines]
-        reading = Reading(loop, question.text, page.question, shown, chosen, choice.answer)
-        self.readings.append(replace(reading, in_part=choice.in_part))
-        return choice
-
-    def _is_on_the_subject(self, question: Question) -> bool:
-        brief = self.state.brief
-        if question.document:
-            return brief is not None and brief.shape == "summary"
-        return bool(question.passages) or (
-            brief is not None and brief.shape == "overview" and question.heading == SUMMARY
+        self.readings.append(
+            Reading(
+                self.state.research_loop_count,
+                question.text,
+                self._asked(question) or question.text,
+                [line.id for line in choice.shown],
+                [line.citation for line in choice.lines],
+                in_part=in_part,
+            )
         )
+
+    def _excerpts(self, question: Question, words: int) -> Iterator[Excerpt]:
+        """Best first. Lines that were read count in the ranking, so that it has a floor."""
+        lines = self._candidates(question)
+        seen = {*self.taken, *(key for reading in self._own(question) for key in reading.shown)}
+        if not (unread := [line for line in lines if line.id not in seen]):
+            return iter(())
+        if self._is_an_overview(question):
+            ranked = unread if question.heading == SUMMARY else by_centrality(unread, self.bench)
+            return iter(excerpts_of(ranked, words, _SLACK if self.bench.assistant else 1.0))
+        merit = self._merit(question, lines)
+        return ranked_excerpts(unread, merit, take_turns=not question.document)
+
+    def _merit(self, question: Question, lines: Sequence[Fact]) -> dict[Passage, float]:
+        if not (asked := self._asked(question)):
+            return importance_of(lines, self.bench)
+        # Once there is an answer, what a later query finds is measured against the earlier ones.
+        answered = min((r.loop for r in self._own(question) if r.chosen), default=float("inf"))
+        queries = (r.query for r in self._results(question) if not r.lead and r.loop <= answered)
+        passages = list(dict.fromkeys(line.passage for line in lines))
+        found = (key for result in self.state.web_research_results for key in result.candidates)
+        favoured = comparing(map(self.bench.archive.passage, found), self.brief.subjects)
+        merit = relevance_of(
+            passages, list(dict.fromkeys(queries)) or [asked], self.bench, favoured
+        )
+        if question.document and self.brief.shape == "survey":
+            # A document's abstract states its own work, where the rest may be on that of others.
+            opening = (
+                p for p in passages if p.position < OPENING and word_count(p.text) > _ABSTRACT
+            )
+            if first := sorted(opening, key=lambda passage: passage.position)[:2]:
+                merit[first[int(np.argmax(merits(asked, first, self.bench)))]] = 0.1
+        return merit
+
+    def _asked(self, question: Question) -> str:
+        """The question as the reader gets it. Empty where all that is read is on the subject."""
+        if question.document:
+            return "" if self.brief.shape == "summary" else self.brief.question
+        return "" if self._is_an_overview(question) else in_full(question, self.brief)
+
+    def _is_an_overview(self, question: Question) -> bool:
+        is_its_lead = self.brief.shape == "overview" and question.heading == SUMMARY
+        return not question.document and (bool(question.passages) or is_its_lead)
+
+    def _thing(self, question: Question) -> str:
+        """The one of the compared things that the question is on."""
+        own = (t for t in self.brief.subjects if t.casefold() == question.heading.casefold())
+        return next(own, "")
 
     def _own(self, question: Question) -> list[Reading]:
         return [reading for reading in self.readings if reading.question == question.text]
 
     def _results(self, question: Question) -> list[SearchResult]:
         return [r for r in self.state.web_research_results if r.question == question.text]
-
-    def _worth_reading(self, question: Question) -> list[Fact]:
-        """Best first. Lines that were read count in the ranking, so that it has a floor."""
-        assert self.state.brief
-        unread = self._unread(question)
-        if not unread:
-            return []
-        if self._is_on_the_subject(question):
-            return unread if question.heading == SUMMARY else by_centrality(unread, self.bench)
-        queries = [result.query for result in self._results(question) if not result.lead]
-        asked = (
-            self.state.brief.question if question.document else in_full(question, self.state.brief)
-        )
-        ranked = by_relevance(
-            list(dict.fromkeys(queries)) or [asked],
-            candidates := self._candidates(question),
-            self.bench,
-            read=len(candidates) - len(unread),
-            with_opening=bool(question.document) and self.state.brief.shape == "survey",
-        )
-        if question.document and self.state.brief.shape == "history":
-            ranked.sort(key=place_of, reverse=True)  # A document's last word is its outcome.
-        return [line for line in ranked if line in unread]
-
-    def _unread(self, question: Question) -> list[Fact]:
-        seen = set(self.taken)
-        if not self._is_on_the_subject(question):
-            # A reader that took as many lines as it may has not refused the others.
-            done = (r for r in self._own(question) if len(r.chosen) < _MOST_LINES)
-            seen.update(key for reading in done for key in reading.shown)
-        return [line for line in self._candidates(question) if line.id not in seen]
 
     def _candidates(self, question: Question) -> list[Fact]:
         # The first release stored no candidates, and graded every search against the topic.
@@ -157,23 +197,10 @@ class Study:
                 if kept.question == question.text and kept.score >= PUBLISHED
             ]
         passages = [self.bench.archive.passage(key) for key in dict.fromkeys(keys)]
-        lines = lines_in(passages)
-        things = self.state.brief.subjects if self.state.brief else []
-        own = [t for t in things if t.casefold() == question.heading.casefold()]
+        thing = self._thing(question)
         # What is said of one thing must not be taken for another's.
-        lines = without_lookalikes(question.text, lines)
-        return [line for line in lines if all(_is_about(thing, line) for thing in own)]
-
-
-def _within(words: int, lines: Sequence[Fact]) -> list[Fact]:
-    """The first lines, up to what would be written up in that many words."""
-    told: dict[Fact, None] = {}
-    taken = []
-    for line in lines:
-        if _WRITTEN_UP * sum(_SENTENCE_WORDS if f.speech else f.size for f in told) < words - 8:
-            told |= dict.fromkeys(line.chain[-2:])
-            taken.append(line)
-    return taken
+        lines = without_lookalikes(question.text, lines_in(passages))
+        return [line for line in lines if not thing or _is_about(thing, line)]
 
 
 def _is_about(thing: str, line: Fact) -> bool:

@@ -7,14 +7,14 @@ from deep_researcher.evidence import Sentence
 from deep_researcher.inquiry.names import share
 from deep_researcher.prompting.assistant import Prompt, estimate_tokens
 from deep_researcher.reading.fact_reader import Finding
-from deep_researcher.reading.facts import Fact, subject_of_document
+from deep_researcher.reading.facts import Fact, attributed, subject_of_document
 from deep_researcher.reading.lookup import Lookup
 from deep_researcher.reading.succession import when
 from deep_researcher.state import Paragraph, Question
 from deep_researcher.text.sentences import is_finished
 from deep_researcher.verify.inference import rests_on
 from deep_researcher.workbench import Workbench
-from deep_researcher.writing.writer import Writer, attributed, with_antecedents
+from deep_researcher.writing.writer import Writer, with_antecedents
 
 _UNSURE = "No answer could be confirmed, so the likeliest lines are given. They may not answer it."
 

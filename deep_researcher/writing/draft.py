@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from itertools import groupby
 from typing import Any
 
 from deep_researcher.evidence import Citation
 from deep_researcher.inquiry.judge import PUBLISHED
 from deep_researcher.protocols import Progress
 from deep_researcher.reading.facts import Fact
+from deep_researcher.reading.pages import place_of
+from deep_researcher.reading.reader import Choice
 from deep_researcher.reading.study import Study
 from deep_researcher.report.style import style_of
 from deep_researcher.state import SUMMARY, Kept, Paragraph, Question, SourceRef, SummaryState
@@ -16,13 +17,12 @@ from deep_researcher.text.words import natural_order, word_count
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.answer import answer_to
 from deep_researcher.writing.grouping import grouped
-from deep_researcher.writing.repetition import DuplicateFilter
 from deep_researcher.writing.writer import Writer
 
 LONG_ENOUGH = 0.85
 _PARAGRAPH_WORDS = 85
-_PAGE_YIELD = 190
-"""The most words that are taken from one page."""
+_USUAL_EVIDENCE = 190
+"""The weight of a section for which no passages were set aside."""
 _LEAST_ROOM = 40
 _ROOM_FOR_A_REQUEST = 120
 _CHOSEN = 0.8
@@ -82,8 +82,7 @@ class Draft:
 
     def grow(self, most: float = float("inf")) -> None:
         """Until nothing is due, or `most` words have been added."""
-        limit, slots = self.words() + most, self._slots
-        waiting: list[tuple[Question, list[Fact]]] = []
+        limit = self.words() + most
         hopping: set[Question] = set()
         while due := [(q, words) for q, words in self.due() if q not in hopping]:
             for question, words in due:
@@ -91,14 +90,11 @@ class Draft:
                     hopping.add(question)
                     for told in answer_to(question, self.study.lookup, self.writer, self._bench):
                         self._add(told)
-                else:
-                    waiting += [(question, found) for found in self._read(question, words)]
-                if len(waiting) >= slots:
-                    self._write(waiting)
+                elif self.study.has_more(question):
+                    self._write(question, self.study.read(question, words, self.writer.wishes))
                 if self.words() >= limit:
-                    break
-            self._write(waiting)
-            if self.words() >= limit or self._bench.journal.out_of_time:
+                    return
+            if self._bench.journal.out_of_time:
                 return
 
     def changes(self) -> dict[str, Any]:
@@ -120,44 +116,24 @@ class Draft:
             **asdict(self.writer.tally),
         }
 
-    @property
-    def _slots(self) -> int:
-        return self._bench.assistant.slots if self._bench.assistant else 1
-
     def _weight(self, question: Question) -> int:
         keys = () if question.document or question.origin == "user" else question.passages
-        return sum(word_count(self._bench.archive.passage(k).text) for k in keys) or _PAGE_YIELD
+        return sum(word_count(self._bench.archive.passage(k).text) for k in keys) or _USUAL_EVIDENCE
 
-    def _read(self, question: Question, words: int) -> list[list[Fact]]:
-        lines: list[Fact] = []
-        taken = DuplicateFilter()
-        pages = -(-words // _PAGE_YIELD)
-        for _ in range(pages):
-            if self.study.has_more(question):
-                chosen = self.study.read(question, words // pages)
-                for line in chosen:
-                    if line.shown not in taken and line.shown not in self.writer.said:
-                        taken.add(line.shown)
-                        lines.append(line)
-        sources = list(dict.fromkeys(line.passage.source for line in lines))
+    def _write(self, question: Question, choices: list[Choice]) -> None:
+        """An excerpt's sentences stay together, as they lean on each other."""
+        sources = list(dict.fromkeys(choice.lines[0].passage.source for choice in choices))
         if question.passages:
             sources.sort(key=natural_order)
-        lines.sort(key=lambda f: (sources.index(f.passage.source), f.passage.position, f.index))
-        # The lines of one passage stay together, as they lean on each other.
-        runs = [list(run) for _, run in groupby(lines, lambda line: line.passage)]
-        texts = [" ".join(line.shown for line in run) for run in runs]
-        origins = [run[0].passage for run in runs]
-        # Speech shrinks by half when it is written up.
-        size = _PARAGRAPH_WORDS * (2 if any(line.speech for line in lines) else 1)
-        groups = grouped(texts, origins, size, self._bench.embedder)
-        return [[line for index in group for line in runs[index]] for group in groups]
-
-    def _write(self, waiting: list[tuple[Question, list[Fact]]]) -> None:
-        written = self.writer.write([lines for _, lines in waiting])
-        for (question, lines), sentences in zip(waiting, written, strict=True):
-            listing = self._listing(lines) if question.heading != SUMMARY else None
+        choices.sort(key=lambda c: (sources.index(c.lines[0].passage.source), place_of(c.lines[0])))
+        written = zip(choices, self.writer.write_up(choices), strict=True)
+        runs = [(choice.lines, sentences) for choice, sentences in written if sentences]
+        texts = [Paragraph(sentences).text for _, sentences in runs]
+        origins = [lines[0].passage for lines, _ in runs]
+        for group in grouped(texts, origins, _PARAGRAPH_WORDS, self._bench.embedder):
+            listing = self._listing(runs[group[-1]][0]) if question.heading != SUMMARY else None
+            sentences = [sentence for index in group for sentence in runs[index][1]]
             self._add(Paragraph(sentences, question.text, listing))
-        waiting.clear()
 
     def _add(self, paragraph: Paragraph) -> None:
         if paragraph.sentences:

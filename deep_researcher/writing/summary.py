@@ -1,25 +1,22 @@
 """The answer that opens a report, written from its checked findings."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from deep_researcher.evidence import Citation, Sentence
+from deep_researcher.evidence import Sentence
 from deep_researcher.inquiry.grading import merits
 from deep_researcher.prompting.assistant import Prompt
-from deep_researcher.reading.facts import Fact, fact_behind
+from deep_researcher.reading.facts import fact_behind
 from deep_researcher.reading.references import leans_back
-from deep_researcher.state import Brief, Reading, Section
-from deep_researcher.text.sentences import is_finished
-from deep_researcher.text.words import word_count, words
+from deep_researcher.state import Brief, Section
+from deep_researcher.text.replies import drafted_sentences, without_last_clause
+from deep_researcher.text.words import word_count
 from deep_researcher.verify.inference import rests_on
-from deep_researcher.verify.lines import chosen_lines
 from deep_researcher.workbench import Workbench
-from deep_researcher.writing.cleaning import drafted_sentences
 from deep_researcher.writing.repetition import DuplicateFilter
 from deep_researcher.writing.writer import Writer, speaks_as_its_source
 
-_REASON = re.compile(r",? (?:\w+ly )?(?:due to|because) .*", re.S)
+_GIST = "What is all this about, and what are its main results?"
 _FINDINGS = 8
 _SENTENCES = 2
 _MOST_PARTS = 6
@@ -34,7 +31,6 @@ class _Part:
     sentences: int
     in_order: bool = False
     """Its findings are in the order of time, and not best first."""
-    gist: str = ""
     advice: bool = False
 
     @property
@@ -51,7 +47,6 @@ def write_summary(
     bench: Workbench,
     *,
     keep: bool,
-    readings: Sequence[Reading] = (),
 ) -> tuple[list[Sentence], list[Section]]:
     """The summary, and the sections without what moved into it. With `keep`, none is emptied."""
     body = [sentence for section in sections for sentence in _sentences(section)]
@@ -62,19 +57,12 @@ def write_summary(
         # A history opens with what holds now.
         latest_first = [s for section in reversed(sections) for s in _sentences(section)]
         return latest_first if brief.shape == "history" else body, []
-    parts = [_with_reading(part, readings, brief) for part in _parts(brief, sections, bench)]
-    # Where there are several parts, the reader's own gist of each is the better sentence.
-    asked = [part for part in parts if (len(parts) == 1 or not part.gist)]
-    replies = writer.replies([_prompt(part, writer.wishes) for part in asked])
-    drafts = {part.question: reply or "" for part, reply in zip(asked, replies, strict=True)}
+    parts = _parts(brief, sections, bench)
+    replies = writer.replies([_prompt(part, writer.wishes) for part in parts])
     summary: list[Sentence] = []
     said = DuplicateFilter()
-    for part in parts:
-        texts = [drafts.get(part.question, ""), part.gist][:: -1 if part.in_order else 1]
-        # A reason that the sources do not give need not cost the answer itself.
-        texts = [t for text in texts for t in dict.fromkeys([text, _REASON.sub(".", text)])]
-        tries = (_checked(part, text, writer, bench) for text in texts if text)
-        for sentence in next(filter(None, tries), part.best):
+    for part, reply in zip(parts, replies, strict=True):
+        for sentence in _checked(part, reply or "", writer, bench) or part.best:
             if sentence.text not in said:
                 said.add(sentence.text)
                 summary.append(sentence)
@@ -91,33 +79,31 @@ def _parts(brief: Brief, sections: Sequence[Section], bench: Workbench) -> list[
         *_, (question, last) = by_question.items()
         best = _best(brief.question, last, bench)
         return [_Part(question, [s for s in last if s in best], 2, in_order=True)]
+    if brief.shape == "summary":
+        each = max(1, _FINDINGS // len(by_question))
+        firsts = [sentence for some in by_question.values() for sentence in _whole(some)[:each]]
+        return [_Part(_GIST, firsts[: 2 * _FINDINGS], _SENTENCES + 1)]
     if len(by_question) > _MOST_PARTS:
         body = [sentence for sentences in by_question.values() for sentence in sentences]
         by_question = {brief.question: body}
     each = max(1, _SENTENCES // len(by_question))
     return [
-        _Part(question, _best(question, sentences, bench), each)
+        _Part(
+            brief.question if brief.documents else question,
+            _best(question, sentences, bench),
+            each,
+            advice=brief.shape == "comparison",
+        )
         for question, sentences in by_question.items()
     ]
 
 
-def _with_reading(part: _Part, readings: Sequence[Reading], brief: Brief) -> _Part:
-    """With the gist of its first reading, and the findings behind that gist first."""
-    part = replace(part, advice=brief.shape == "comparison")
-    first = next((r for r in readings if r.question == part.question and r.chosen), None)
-    if not (first and first.answer):
-        return part
-    # One that ran into its limit ends at its last comma.
-    gist = first.answer
-    gist = gist if is_finished(gist) or ". " in gist else f"{gist.rsplit(', ', 1)[0]}."
-    if part.in_order:
-        return replace(part, gist=gist)
-    findings = sorted(part.findings, key=lambda s: set(s.citations).isdisjoint(first.chosen[:2]))
-    return replace(part, findings=findings, gist=gist)
+def _whole(sentences: Sequence[Sentence]) -> list[Sentence]:
+    return [sentence for sentence in sentences if not leans_back(sentence.text)] or list(sentences)
 
 
 def _best(question: str, sentences: Sequence[Sentence], bench: Workbench) -> list[Sentence]:
-    whole = [sentence for sentence in sentences if not leans_back(sentence.text)] or sentences
+    whole = _whole(sentences)
     origins = (bench.archive.passage(sentence.citations[0].passage) for sentence in whole)
     texts = [
         replace(p, text=s.text, title="", heading="") for p, s in zip(origins, whole, strict=True)
@@ -131,7 +117,7 @@ def _prompt(part: _Part, wishes: Sequence[str]) -> Prompt:
         "question": part.question,
         "findings": [
             f"“{s.text}”" if s.kind == "quote" else s.text
-            for s in part.findings[: 3 if part.sentences == 1 else None]
+            for s in part.findings[: 4 if part.sentences == 1 else None]
         ],
         "sentences": part.sentences,
         "in_order": part.in_order,
@@ -145,31 +131,27 @@ def _checked(part: _Part, reply: str, writer: Writer, bench: Workbench) -> list[
     quotes = dict.fromkeys(c for finding in part.findings for c in finding.citations)
     lines = [fact_behind(quote, bench.archive) for quote in quotes]
     texts = drafted_sentences(reply, " ".join(line.text for line in lines))[: part.sentences + 1]
-    kept: list[Sentence] = []
-    for text, sentence in zip(texts, writer.checked(texts, lines), strict=True):
-        if leans_back(text) and not (kept and kept[-1].text in texts[: texts.index(text)][-1:]):
+    kept: dict[int, Sentence] = {}
+    for index, text in enumerate(texts):
+        if leans_back(text) and index - 1 not in kept:
             continue
-        if sentence:
-            kept.append(sentence)
-        elif speaks_as_its_source(text):
-            continue
-        elif part.in_order and (cited := _narrowly_borne_out(text, lines, writer)):
-            kept.append(Sentence(text, "written", cited, "inferred"))
-        elif grounds := rests_on(
-            text, part.findings, part.question, bench.entailer, advice=part.advice
-        ):
-            cited = list(dict.fromkeys(c for finding in grounds for c in finding.citations))
-            kept.append(Sentence(text, "written", cited, "inferred"))
-            bench.journal.note("sentence", text=text, kept=True, reason="inferred from findings")
+        # A reason that the sources do not give need not cost the answer itself.
+        for wording in filter(None, (text, without_last_clause(text))):
+            [sentence] = writer.checked([wording], lines)
+            if sentence := sentence or _inferred(wording, part, bench):
+                kept[index] = sentence
+                break
     # Without its first sentence, which gives the answer, the rest is of no use.
-    return kept[: part.sentences] if kept and words(kept[0].text) == words(texts[0]) else []
+    return list(kept.values())[: part.sentences] if 0 in kept else []
 
 
-def _narrowly_borne_out(text: str, lines: Sequence[Fact], writer: Writer) -> list[Citation]:
-    """An outcome is seldom stated in so many words, so a narrow pass counts, as an inference."""
-    premises = chosen_lines([(line.citation, line.shown, "") for line in lines])
-    [verdict] = writer.checker.check_lines([text], premises, least=0.0)
-    return verdict.citations if verdict.verdict == "supported" else []
+def _inferred(text: str, part: _Part, bench: Workbench) -> Sentence | None:
+    grounds = rests_on(text, part.findings, part.question, bench.entailer, advice=part.advice)
+    if not grounds or speaks_as_its_source(text):
+        return None
+    bench.journal.note("sentence", text=text, kept=True, reason="inferred from findings")
+    cited = dict.fromkeys(citation for finding in grounds for citation in finding.citations)
+    return Sentence(text, "written", list(cited), "inferred")
 
 
 def _sentences(section: Section) -> list[Sentence]:

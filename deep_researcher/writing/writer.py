@@ -1,7 +1,7 @@
 """The one writer, for `run`, `ask` and `refresh`: from chosen lines to checked sentences."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
@@ -9,19 +9,19 @@ from itertools import groupby
 from deep_researcher.errors import OutOfTime
 from deep_researcher.evidence import Sentence
 from deep_researcher.prompting.assistant import Prompt, estimate_tokens
-from deep_researcher.reading.facts import Fact, label_of, subject_of_document, with_caveats
+from deep_researcher.reading.facts import QUOTATION, Fact, attributed, label_of, subject_of_document, with_caveats
+from deep_researcher.reading.reader import Choice
 from deep_researcher.reading.references import leans_back
+from deep_researcher.text.replies import drafted_sentences, without_last_clause
 from deep_researcher.text.words import words
 from deep_researcher.verify.checker import Checker
 from deep_researcher.verify.lines import chosen_lines
 from deep_researcher.workbench import Workbench
-from deep_researcher.writing.cleaning import drafted_sentences
 from deep_researcher.writing.repetition import DuplicateFilter
 
 _FIRST_PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|us|[Mm]y)\b|^I\b")
 _LONG_LINE = 30
 """From a shorter line, a second sentence is padding."""
-_QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 
 
 @dataclass
@@ -42,32 +42,43 @@ class Writer:
         self.tally = Tally()
 
     def write(self, groups: Sequence[list[Fact]]) -> list[list[Sentence]]:
-        """A paragraph for each group of lines."""
-        pieces = [self._pieces(lines) for lines in groups]
-        written = iter(self._written([piece for some in pieces for piece in some]))
-        return [[sentence for _ in some for sentence in next(written)] for some in pieces]
+        """The sentences for each group of lines, drafted together."""
+        return self._completed(groups, self._drafted(groups), retry=lambda group: len(group) > 1)
 
-    def _pieces(self, lines: list[Fact]) -> list[list[Fact]]:
-        """Shown two passages at once, a small model makes up a link between them."""
-        if self._bench.settings.drafting == "paragraph":
-            return [lines]
-        return [list(run) for _, run in groupby(lines, lambda f: f.passage)]
+    def write_up(self, choices: Sequence[Choice]) -> list[list[Sentence]]:
+        """The reader's notes on each excerpt, as far as they pass the check."""
+        groups = [choice.lines for choice in choices]
+        if self._bench.settings.drafting == "sentence":
+            alone = iter(self.write([[line] for group in groups for line in group]))
+            return [[sentence for _ in group for sentence in next(alone)] for group in groups]
+        drafts = [self._passed(choice.notes, with_antecedents(choice.shown)) for choice in choices]
+        return self._completed(groups, drafts, retry=bool)
 
-    def _written(self, pieces: Sequence[list[Fact]]) -> list[list[Sentence]]:
-        """A line whose sentence fails is quoted, or else tried alone."""
-        whole = pieces if self._bench.settings.drafting != "sentence" else []
-        drafts = dict(zip(map(id, whole), self._drafted(whole), strict=True))
+    def _completed(
+        self,
+        groups: Sequence[list[Fact]],
+        drafts: Sequence[list[Sentence]],
+        retry: Callable[[list[Fact]], bool],
+    ) -> list[list[Sentence]]:
+        """A line whose sentence failed is quoted. If it makes a poor quote, it is drafted alone."""
         left = [
             line
-            for piece in pieces
-            if len(piece) > 1 or not whole
-            for line in piece
-            if not _is_told(line, drafts.get(id(piece), []))
-            and not (whole and (line.speech or _is_quotable(line)))
+            for group, draft in zip(groups, drafts, strict=True)
+            for line in (group if retry(group) else ())
+            if not (_is_told(line, draft) or line.speech or _is_quotable(line))
         ]
         alone = dict(zip(left, self._drafted([[line] for line in left]), strict=True))
-        self.tally.repaired += sum(map(len, alone.values())) if whole else 0
-        return [self._paragraph(p, drafts.get(id(p), []), alone) for p in pieces]
+        self.tally.repaired += sum(map(len, alone.values()))
+        return [self._paragraph(*pair, alone) for pair in zip(groups, drafts, strict=True)]
+
+    def _passed(self, texts: Sequence[str], lines: Sequence[Fact]) -> list[Sentence]:
+        """One that fails is tried again without its last clause, where a model adds its own."""
+        results = self.checked(texts, lines)
+        for index, text in enumerate(texts):
+            if not results[index] and (shorter := without_last_clause(text)):
+                [results[index]] = self.checked([shorter], lines)
+                self.tally.repaired += bool(results[index])
+        return list(filter(None, results))
 
     def checked(self, texts: Sequence[str], lines: Sequence[Fact]) -> list[Sentence | None]:
         """Each text with its citations, or `None` if the lines do not bear it out."""
@@ -112,7 +123,7 @@ class Writer:
         notes = list(map(with_antecedents, pieces))
         replies = self.replies(list(map(self._prompt, notes)))
         return [
-            list(filter(None, self.checked(self.sentences_in(reply, lines), lines)))
+            self._passed(self.sentences_in(reply, lines), lines)
             for lines, reply in zip(notes, replies, strict=True)
         ]
 
@@ -173,19 +184,7 @@ class Writer:
 
 
 def speaks_as_its_source(text: str) -> bool:
-    return bool(_FIRST_PERSON.search(_QUOTATION.sub("", text)))
-
-
-def attributed(line: Fact) -> str:
-    """A source's "we" is its authors. A small model that is shown the word writes it."""
-
-    def authors(found: re.Match[str]) -> str:
-        owner = "the authors" if found[0].lower() == "we" else "the authors'"
-        return owner.capitalize() if found[0].istitle() else owner
-
-    if line.speech or _QUOTATION.search(line.shown):
-        return line.shown
-    return re.sub(r"\b(?:[Ww]e|[Oo]ur)\b(?!['’])", authors, line.shown)
+    return bool(_FIRST_PERSON.search(QUOTATION.sub("", text)))
 
 
 def _background(line: Fact) -> str:

@@ -13,7 +13,7 @@ from deep_researcher.reading.facts import facts_of
 from deep_researcher.state import Brief, Paragraph, Section
 from deep_researcher.text.sentences import is_finished
 from deep_researcher.writing.answer import write_answer
-from deep_researcher.writing.cleaning import drafted_sentences
+from deep_researcher.text.replies import drafted_sentences
 from deep_researcher.writing.summary import write_summary
 from deep_researcher.writing.writer import Writer
 from tests.fake_model import FakeModel

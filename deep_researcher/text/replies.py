@@ -16,6 +16,10 @@ _NOT_PROSE = re.compile(
 _LABEL = re.compile(r"^\s*(?:paragraph|summary|answer|sentence|rewritten|text)\s*:", re.I)
 _MARKER = re.compile(r"\s*(?:(?<!\w)\[\^?\d+(?:\s*[,–-]\s*\d+)*\]|\((?:source|note) \d+\))", re.I)
 _ADDRESS = re.compile(r"\s*[(<]?(?:https?://|www\.)[^\s)>]*[\w/][)>]?")
+_LAST_CLAUSE = re.compile(
+    r"(?:, (?:which|thus|thereby|\w{3,}ing)|,? (?:\w+ly )?(?:due to|because)) [^,]*$"
+)
+_SHORTEST_CLAIM = 5
 
 
 def drafted_sentences(reply: str, evidence: str) -> list[str]:
@@ -27,3 +31,9 @@ def drafted_sentences(reply: str, evidence: str) -> list[str]:
     text = _ADDRESS.sub(lambda found: found[0] if found[0].strip(" (<>)") in evidence else "", text)
     whole = [s for s in split_sentences(text) if is_finished(s) and word_count(s) >= 3]
     return list(dict.fromkeys(whole))
+
+
+def without_last_clause(sentence: str) -> str:
+    """Without a closing reason or comment, as in ", making it cheap". Empty if it has none."""
+    shorter = _LAST_CLAUSE.sub(".", sentence)
+    return shorter if shorter != sentence and word_count(shorter) >= _SHORTEST_CLAIM else ""

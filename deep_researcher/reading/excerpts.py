@@ -1,0 +1,149 @@
+"""Cuts candidates into the excerpts that are read one at a time, best first.
+
+Encoders rank whole passages far better than single sentences, so an excerpt is a passage with its
+neighbours, and the choice of sentences is left to the reader.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deep_researcher.evidence import Passage
+from deep_researcher.inquiry.documents import OPENING
+from deep_researcher.inquiry.grading import merits
+from deep_researcher.reading.facts import Fact, section_of
+from deep_researcher.reading.pages import place_of
+from deep_researcher.text.words import stems, word_count
+from deep_researcher.workbench import Workbench
+
+NOTE_WORDS = 21
+"""What a note comes to on average."""
+_EXCERPT_WORDS = 170
+_MOST_NOTES = 3
+"""A model's first notes are its best, so more excerpts are worth more than more notes."""
+_SPOKEN_NOTES = 2
+
+# These are on the reranker's scale, and count from the best passage.
+_FLOOR = -8.5
+_ONE_NOTE_FEWER = 3.5
+_OPENING_BONUS = 1.5
+_FAVOURED = 4.0
+_SAME_DOCUMENT = 2.0
+
+_OUTCOMES = (
+    "To sum up the last meeting, we decided on these points.",
+    "Our aim, requirements, price and budget are these.",
+    "The research and the evaluation gave these findings.",
+)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    lines: list[Fact]
+    """In their source's order."""
+    most: int
+    """How many notes it is worth."""
+
+
+def relevance_of(
+    passages: Sequence[Passage],
+    queries: Sequence[str],
+    bench: Workbench,
+    favoured: Collection[str] = (),
+) -> dict[Passage, float]:
+    """Each passage's distance from the best, with a bonus in the `favoured` documents."""
+    rows = np.array([merits(query, passages, bench) for query in queries])
+    merit = (rows.max(axis=0) + rows.mean(axis=0)) / 2
+    merit += [_OPENING_BONUS / (1 + p.position // 2) * (p.position < OPENING) for p in passages]
+    floor = merit.max() + _FLOOR
+    merit += [_FAVOURED * (p.source in favoured) for p in passages]
+    near = {p: float(score) for p, score in zip(passages, merit, strict=True) if score >= floor}
+    return {passage: score - float(merit.max()) for passage, score in near.items()}
+
+
+def comparing(passages: Iterable[Passage], things: Sequence[str]) -> set[str]:
+    """The documents that have a section on each of several things: an author's own comparison."""
+    found = {(p.source, t) for p in passages for t in things if _is_named(t, section_of(p))}
+    return {source for source, n in Counter(source for source, _ in found).items() if n > 1}
+
+
+def importance_of(lines: Sequence[Fact], bench: Workbench) -> dict[Passage, float]:
+    """For a summary: passages that open the document, are typical of it, and say much."""
+    own = _by_passage(lines)
+    texts = [" ".join(line.shown for line in some) for some in own.values()]
+    vectors = bench.embedder.embed(texts)
+    merit = _standardised(vectors @ vectors.mean(axis=0))
+    merit += _standardised(np.array([len(stems(t)) / (word_count(t) + 60) for t in texts])) / 2
+    merit += [_OPENING_BONUS * (passage.position < OPENING) for passage in own]
+    if any(line.speech for line in lines):
+        # Most of a meeting is talk. What it settled is told in long turns.
+        merit += _standardised((vectors @ bench.embedder.embed(_OUTCOMES).T).max(axis=1))
+        merit -= _standardised(np.array([text.count(": ") for text in texts]))
+    return dict(zip(own, map(float, merit - merit.max()), strict=True))
+
+
+def ranked_excerpts(
+    lines: Sequence[Fact], merit: Mapping[Passage, float], *, take_turns: bool
+) -> Iterator[Excerpt]:
+    """With `take_turns`, a document gives way to others that are about as relevant."""
+    own = _by_passage(lines)
+    left = {passage: merit[passage] for passage in own if passage in merit}
+    while left:
+        best = max(left, key=left.__getitem__)
+        passages = _with_neighbours(best, own)
+        found = [line for passage in passages for line in own.pop(passage)]
+        most = _MOST_NOTES + int(merit[best] / _ONE_NOTE_FEWER)
+        worth = _SPOKEN_NOTES if found[0].speech else -(-2 * len(found) // 3)
+        yield Excerpt(found, max(1, min(max(most, 2), worth)))
+        left = {
+            passage: score - _SAME_DOCUMENT * (take_turns and passage.source == best.source)
+            for passage, score in left.items()
+            if passage not in passages
+        }
+
+
+def excerpts_of(ranked: Sequence[Fact], words: int, slack: float) -> list[Excerpt]:
+    """The first lines by passage: `slack` times as many as `words` words would tell."""
+    taken: dict[Fact, None] = {}
+    for line in ranked:
+        if sum(fact.size for fact in taken) < slack * words:
+            taken |= dict.fromkeys(line.chain[-2:])
+    groups = _by_passage(list(taken)).values()
+    return [
+        Excerpt(some, min(len(some), max(1, round(sum(f.size for f in some) / slack / NOTE_WORDS))))
+        for some in groups
+    ]
+
+
+def _is_named(thing: str, text: str) -> bool:
+    """As a whole name, and not as a part of a longer one such as "SP-GiST"."""
+    return bool(re.search(rf"(?<![\w-]){re.escape(thing)}(?!\w)", text, re.I))
+
+
+def _by_passage(lines: Sequence[Fact]) -> dict[Passage, list[Fact]]:
+    ordered = groupby(sorted(lines, key=place_of), lambda line: line.passage)
+    return {passage: list(some) for passage, some in ordered}
+
+
+def _with_neighbours(best: Passage, own: Mapping[Passage, Sequence[Fact]]) -> list[Passage]:
+    """The candidates on either side of it in its section, as long as the whole stays short."""
+    section = (best.source, section_of(best))
+    places = {p.position: p for p in own if (p.source, section_of(p)) == section}
+    taken = [best]
+    for step in (1, -1):
+        position = best.position + step
+        while near := places.get(position):
+            if sum(line.size for p in (*taken, near) for line in own[p]) > _EXCERPT_WORDS:
+                break
+            taken.append(near)
+            position += step
+    return sorted(taken, key=lambda passage: passage.position)
+
+
+def _standardised(values: NDArray[np.floating]) -> NDArray[np.float64]:
+    return np.asarray((values - values.mean()) / (values.std() or 1.0), dtype=np.float64)
