@@ -28,12 +28,13 @@ _BY_PROPERTY = {
     "aspects": ["aspects"],
     "type": ["column"],
     "value": ["cell"],
-    "lines": ["read", "read_fact"],
+    "lines": ["read_fact"],
+    "answered": ["judge"],
     "query": ["reflect"],
     "question": ["standalone"],
     "tool": ["step"],
 }
-_IN_PROSE = ["write", "write_fact", "summary", "heading", "step"]
+_IN_PROSE = ["read", "write", "write_fact", "summary", "heading", "step"]
 _TAG = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\})", re.S)
 _REWORDING = {
     "was opened to traffic": "opened to traffic",
@@ -91,11 +92,17 @@ class Asked:
 
     @property
     def question(self):
+        if self.step == "read":
+            return self.last.partition("\n")[0].partition(": ")[2]
         return self._values("request" if self.step == "brief" else "question")[-1]
 
     @property
     def lines(self):
         """Of a reading, by number."""
+        if self.step == "read":
+            return dict(enumerate(self.last.splitlines()[2:-1], 1))
+        if self.step == "judge":
+            return dict(enumerate(self._values("line"), 1))
         return {int(n): line for n, line in self._values("number", "line") if n.isdigit()}
 
     @property
@@ -107,6 +114,8 @@ class Asked:
     def choosing(self, *phrases, answer=""):
         """The reply of a reader who takes the lines that hold any of the phrases."""
         numbers = [n for n, line in self.lines.items() if any(p in line for p in phrases)]
+        if self.step == "read":
+            return _as_notes(self.lines[n] for n in numbers)
         return {"stated": True, "answer": answer, "lines": numbers} if numbers else NOT_STATED
 
 
@@ -127,16 +136,26 @@ def _brief(asked):
     return {"kind": brief.shape, "questions": questions, "things": brief.subjects}
 
 
+def _relevant(asked):
+    """The numbers of the lines that share words with the question, best first."""
+    question, lines = asked.question.partition(" (")[0], asked.lines
+    if asked.step == "read" and f'"{question}"' in _source("read"):
+        return list(lines)  # The template's own question, which any line answers.
+    fit = {number: share(subject_of(question) or question, line) for number, line in lines.items()}
+    return sorted((n for n in lines if fit[n] >= 0.3), key=lambda n: -fit[n])
+
+
+def _as_notes(lines):
+    return "\n".join(f"{n}. {reworded(line)}" for n, line in enumerate(lines, 1)) or "None"
+
+
+def _judge(asked):
+    return {"answered": "yes" if _relevant(asked) else "no"}
+
+
 def _read(asked):
-    """Takes the lines that share words with the question."""
-    lines, properties = asked.lines, asked.schema["properties"]
-    if "stated" not in properties:
-        return {"lines": list(lines)[: properties["lines"]["maxItems"]]}
-    question = asked.question.partition(" (")[0]
-    question = subject_of(question) or question
-    fit = {number: share(question, line) for number, line in lines.items()}
-    best = sorted((n for n in lines if fit[n] >= 0.3), key=lambda n: -fit[n])
-    return {"stated": bool(best), "answer": "", "lines": best[: properties["lines"]["maxItems"]]}
+    most = int(asked._values("most")[-1])
+    return _as_notes(asked.lines[n] for n in sorted(_relevant(asked)[:most]))
 
 
 def _read_fact(asked):
@@ -176,6 +195,7 @@ _DEFAULTS = {
     "aspects": {"aspects": ""},
     "column": _column,
     "cell": _cell,
+    "judge": _judge,
     "read": _read,
     "read_fact": _read_fact,
     "reflect": lambda asked: {"query": f"{asked.question.rstrip('?')} records"},

@@ -18,7 +18,6 @@ from deep_researcher.prompting.assistant import Prompt
 from deep_researcher.reading.excerpts import Excerpt
 from deep_researcher.reading.facts import Fact, attributed, subject_of_document
 from deep_researcher.reading.grounding import lines_behind
-from deep_researcher.state import Answered
 from deep_researcher.text.replies import drafted_sentences
 from deep_researcher.text.words import words
 from deep_researcher.workbench import Workbench
@@ -40,14 +39,14 @@ class _Verdict(BaseModel):
     answered: Literal["yes", "partly", "no"]
 
 
-def judge_page(question: str, page: Sequence[Fact], bench: Workbench) -> Answered | None:
-    """Whether the lines answer the question. `None` with no model, no time or no valid reply."""
+def bears_on(question: str, page: Sequence[Fact], bench: Workbench) -> bool:
+    """False only if the model finds no part of an answer in the lines."""
     groups = [(label, [line.shown for line in some]) for label, some in groupby(page, _label)]
     prompt = Prompt("judge", {"question": question, "groups": groups}, 60, shrink="groups")
     with suppress(OutOfTime):
         if bench.assistant and (reply := bench.assistant.fill(prompt, _Verdict)):
-            return reply.answered
-    return None
+            return reply.answered != "no"
+    return True
 
 
 def take_notes(

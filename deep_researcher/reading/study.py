@@ -25,7 +25,7 @@ from deep_researcher.reading.facts import Fact, label_of
 from deep_researcher.reading.identifiers import without_lookalikes
 from deep_researcher.reading.lookup import Lookup
 from deep_researcher.reading.pages import by_centrality, by_relevance, fill_page, lines_in
-from deep_researcher.reading.reader import Choice, judge_page, take_notes
+from deep_researcher.reading.reader import Choice, bears_on, take_notes
 from deep_researcher.state import (
     SUMMARY,
     Answered,
@@ -110,13 +110,15 @@ class Study:
         if self._thing(question) or not self.bench.assistant:
             return "yes"
         asked, lines = self._asked(question), [line for each in excerpts for line in each.lines]
+        merit = merits(asked, list(dict.fromkeys(line.passage for line in lines)), self.bench)
+        relevant = sum(each >= _CLEARLY_RELEVANT for each in merit)
+        if relevant and question.document:
+            return "yes"
         page = fill_page(by_relevance([asked], lines, self.bench), _JUDGED_WORDS, lambda f: f.chain)
-        verdict = judge_page(asked, page, self.bench) or "yes"
-        if verdict == "no" and question.origin == "topic":
-            # Asked for "the best way", a model says no to a page that gives several good ones.
-            merit = merits(asked, list(dict.fromkeys(line.passage for line in page)), self.bench)
-            return "partly" if sum(m >= _CLEARLY_RELEVANT for m in merit) > 1 else "no"
-        return verdict
+        if bears_on(asked, page, self.bench):
+            return "yes"
+        # Asked for "the best way", a model says no to a page that gives several good ones.
+        return "partly" if relevant > 1 and question.origin == "topic" else "no"
 
     def _record(self, question: Question, choice: Choice, *, in_part: bool = False) -> None:
         self.taken.update(line.id for line in choice.lines)

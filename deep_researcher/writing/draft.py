@@ -128,6 +128,8 @@ class Draft:
         choices.sort(key=lambda c: (sources.index(c.lines[0].passage.source), place_of(c.lines[0])))
         written = zip(choices, self.writer.write_up(choices), strict=True)
         runs = [(choice.lines, sentences) for choice, sentences in written if sentences]
+        if not question.document:
+            runs = [(lines, self.writer.credited(sentences, lines)) for lines, sentences in runs]
         texts = [Paragraph(sentences).text for _, sentences in runs]
         origins = [lines[0].passage for lines, _ in runs]
         for group in grouped(texts, origins, _PARAGRAPH_WORDS, self._bench.embedder):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deep_researcher.evidence import Passage
+from deep_researcher.evidence import Passage, Work
 from deep_researcher.inquiry.documents import file_name
 from deep_researcher.state import SUMMARY, Paragraph, Question, Section
 from deep_researcher.text.words import natural_order
@@ -25,16 +25,19 @@ def arrange(
     def origin(paragraph: Paragraph) -> Passage:
         return bench.archive.passage(paragraph.sentences[0].citations[0].passage)
 
+    several = sum(bool(question.document) for question in questions) > 1
     sections: list[Section] = []
     for question in (q for q in questions if q.heading != SUMMARY):
         own = [paragraph for paragraph in paragraphs if paragraph.question == question.text]
         if question.passages:
             own.sort(key=lambda p: (natural_order(origin(p).source), origin(p).position))
-        groups = [list(range(len(own)))] if own else []
-        if not question.heading:
+        groups, heading = [list(range(len(own)))] if own else [], question.heading
+        if own and question.document and several and not heading:
+            heading = _as_cited(bench.works.of(origin(own[0])))
+        elif not heading:
             texts = [paragraph.text for paragraph in own]
             groups = grouped(texts, list(map(origin, own)), SECTION_WORDS, bench.embedder)
-        sections += [Section(question.heading, [own[i] for i in g], question.text) for g in groups]
+        sections += [Section(heading, [own[i] for i in g], question.text) for g in groups]
     bare = [section for section in sections if not section.heading]
     headings = iter(
         name_sections(
@@ -47,7 +50,12 @@ def arrange(
     documents = {q.text: file_name(q.document) for q in questions if q.document}
 
     def headed(section: Section) -> Section:
-        name = documents.get(section.question) if len(documents) > 1 else None
+        name = documents.get(section.question) if several else None
         return replace(section, heading=next(headings) + (f" ({name})" if name else ""))
 
     return [section if section.heading else headed(section) for section in sections]
+
+
+def _as_cited(work: Work) -> str:
+    """Empty unless both its title and its authors are known, which tell it from the others."""
+    return f"{work.byline}: {work.title}" if work.title and work.byline else ""

@@ -87,15 +87,15 @@ def _parts(brief: Brief, sections: Sequence[Section], bench: Workbench) -> list[
         body = [sentence for sentences in by_question.values() for sentence in sentences]
         by_question = {brief.question: body}
     each = max(1, _SENTENCES // len(by_question))
-    return [
-        _Part(
-            brief.question if brief.documents else question,
-            _best(question, sentences, bench),
-            each,
-            advice=brief.shape == "comparison",
-        )
-        for question, sentences in by_question.items()
-    ]
+    parts = []
+    for question, sentences in by_question.items():
+        if brief.documents and len(by_question) > 1:
+            # Named, so that the sentence is on this document's work and not on the field.
+            work = bench.works.of(bench.archive.passage(sentences[0].citations[0].passage))
+            question = f"{brief.question} ({work.title})" if work.title else brief.question
+        best = _best(question, sentences, bench)
+        parts.append(_Part(question, best, each, advice=brief.shape == "comparison"))
+    return parts
 
 
 def _whole(sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -117,7 +117,7 @@ def _prompt(part: _Part, wishes: Sequence[str]) -> Prompt:
         "question": part.question,
         "findings": [
             f"“{s.text}”" if s.kind == "quote" else s.text
-            for s in part.findings[: 4 if part.sentences == 1 else None]
+            for s in part.findings[: 2 if part.sentences == 1 else None]
         ],
         "sentences": part.sentences,
         "in_order": part.in_order,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from deep_researcher.errors import OutOfTime
@@ -20,6 +20,7 @@ from deep_researcher.workbench import Workbench
 from deep_researcher.writing.repetition import DuplicateFilter
 
 _FIRST_PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|us|[Mm]y)\b|^I\b")
+_AUTHORS = re.compile(r"\b[Tt]he authors(?= (?!of\b))")
 _LONG_LINE = 30
 """From a shorter line, a second sentence is padding."""
 
@@ -53,6 +54,15 @@ class Writer:
             return [[sentence for _ in group for sentence in next(alone)] for group in groups]
         drafts = [self._passed(choice.notes, with_antecedents(choice.shown)) for choice in choices]
         return self._completed(groups, drafts, retry=bool)
+
+    def credited(self, sentences: list[Sentence], lines: Sequence[Fact]) -> list[Sentence]:
+        """Among several papers, the first "the authors" says which."""
+        title = self._bench.works.of(lines[0].passage).title
+        for index, sentence in enumerate(sentences if title else ()):
+            if sentence.kind == "written" and (found := _AUTHORS.search(sentence.text)):
+                text = f"{sentence.text[: found.end()]} of “{title}”{sentence.text[found.end() :]}"
+                return [*sentences[:index], replace(sentence, text=text), *sentences[index + 1 :]]
+        return sentences
 
     def _completed(
         self,

@@ -11,9 +11,9 @@ from deep_researcher.prompting.assistant import estimate_tokens
 from deep_researcher.reading.fact_reader import Finding
 from deep_researcher.reading.facts import facts_of
 from deep_researcher.state import Brief, Paragraph, Section
+from deep_researcher.text.replies import drafted_sentences
 from deep_researcher.text.sentences import is_finished
 from deep_researcher.writing.answer import write_answer
-from deep_researcher.text.replies import drafted_sentences
 from deep_researcher.writing.summary import write_summary
 from deep_researcher.writing.writer import Writer
 from tests.fake_model import FakeModel
