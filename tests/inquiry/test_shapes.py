@@ -136,7 +136,7 @@ def test_a_one_fact_report_is_short(with_model):
 
 @pytest.mark.parametrize("question", [LADDER, SILT])
 def test_where_the_reader_chooses_nothing_no_answer_was_found(question):
-    model = FakeModel(read=NOT_STATED, read_fact=NOT_STATED)
+    model = FakeModel(judge={"answered": "no"}, read="None", read_fact=NOT_STATED)
     state = written(question, workbench(model=model))
     assert (state.status, state.answered, state.sentences) == ("no_evidence", "no", [])
     assert "No answer was found" in state.report and state.nearest[0].quote in state.report
@@ -145,11 +145,33 @@ def test_where_the_reader_chooses_nothing_no_answer_was_found(question):
 
 def test_relevant_lines_with_no_full_answer_are_an_answer_in_part():
     texts = [f"Silt lowers the output of the Korrin Dam's turbines by {n} percent." for n in "357"]
-    model = FakeModel(read=lambda asked: '{"stated": false, "answer": "", "lines": [1, 2, 3]}')
+    model = FakeModel(judge={"answered": "no"})
     bench = workbench(Shelf(article("Korrin Dam", *texts)), model=model)
     state = written("How does silt lower the output of the Korrin Dam's turbines?", bench)
     assert (state.answered, state.sections[0].answered) == ("partly", "partly")
     assert "only in part" in state.report
+
+
+def test_no_notes_are_taken_on_lines_that_the_model_finds_no_answer_in():
+    model = FakeModel(judge={"answered": "no"})
+    assert written(SILT, workbench(model=model)).answered == "no"
+    assert model.steps("judge") and not model.steps("read")
+
+
+def test_only_the_lines_behind_the_notes_are_chosen():
+    texts = [
+        "The Korrin Dam is grey. Silt lowers the output of its turbines by wearing the blades."
+    ]
+    model = FakeModel(read=lambda asked: asked.choosing("wearing"))
+    state = written(SILT, workbench(Shelf(article("Korrin Dam", *texts)), model=model))
+    assert [c.quote for r in state.readings for c in r.chosen] == [texts[0].split(". ")[1]]
+    assert "grey" not in said(state.sentences)
+
+
+def test_where_the_notes_are_unusable_the_encoders_choose_and_say_so():
+    bench = workbench(model=FakeModel(read="{}"))
+    state = written(SILT, bench)
+    assert "Silt" in said(state.sentences) and "no usable notes" in state.report
 
 
 def test_an_answer_that_no_line_holds_is_no_answer():

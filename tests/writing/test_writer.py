@@ -10,6 +10,7 @@ from deep_researcher.evidence import Passage
 from deep_researcher.prompting.assistant import estimate_tokens
 from deep_researcher.reading.fact_reader import Finding
 from deep_researcher.reading.facts import facts_of
+from deep_researcher.reading.reader import Choice
 from deep_researcher.state import Brief, Paragraph, Section
 from deep_researcher.text.replies import drafted_sentences
 from deep_researcher.text.sentences import is_finished
@@ -80,14 +81,30 @@ def test_a_changed_word_that_the_checker_barely_passes_is_not_published():
     assert write("The Tarn kiln cracks oak.", source) == [("quote", source)]
 
 
-def test_two_passages_are_shown_together_only_when_drafting_by_paragraph():
-    lines = [*lines_of(OPENED), *lines_of(SUED)]
-    for drafting, calls in (("auto", 2), ("paragraph", 1)):
-        model = FakeModel()
-        bench = bench_for(model)
-        bench = replace(bench, settings=bench.settings.replace(drafting=drafting))
-        Writer(bench).write([lines])
-        assert len(model.asked) == calls
+def noted(bench, notes, *texts):
+    lines = lines_of(*texts)
+    [sentences] = Writer(bench).write_up([Choice(lines, lines, notes)])
+    return [(sentence.kind, sentence.text) for sentence in sentences]
+
+
+def test_a_note_is_published_if_it_passes_and_else_its_line_is_quoted():
+    model = FakeModel()
+    found = noted(bench_for(model), [GOOD, SUED.replace("1890", "1891")], OPENED, SUED)
+    assert found == [("written", GOOD), ("quote", SUED)] and not model.asked
+
+
+@pytest.mark.parametrize("ending", [", making the town rich.", " because of a bet with her son."])
+def test_a_note_loses_a_last_clause_that_the_model_made_up(ending):
+    assert noted(bench_for(FakeModel()), [GOOD[:-1] + ending], OPENED) == [("written", GOOD)]
+
+
+def test_the_authors_are_told_apart_by_their_paper():
+    source = "In this paper we show that gravel stores heat for a week."
+    writer = Writer(bench_for(FakeModel(write="The authors show that gravel stores heat.")))
+    [sentences] = writer.write([lines := lines_of(source)])
+    [sentence] = writer.credited(sentences, lines)
+    assert sentence.text == "The authors of “The canal” show that gravel stores heat."
+    assert writer.checker.check(sentence.text, [lines[0].passage]).verdict == "supported"
 
 
 def test_a_line_that_cannot_be_quoted_is_tried_alone():
@@ -102,11 +119,11 @@ def test_a_line_that_cannot_be_quoted_is_tried_alone():
 
 
 @pytest.mark.parametrize(
-    ("drafting", "notes"), [("sentence", [[OPENED], [SUED]]), ("paragraph", [[OPENED, SUED]])]
+    ("drafting", "notes"), [("sentence", [[OPENED], [SUED]]), ("paragraph", []), ("auto", [])]
 )
-def test_the_drafting_setting_says_how_much_is_written_at_once(drafting, notes):
+def test_drafting_by_sentence_words_each_chosen_line_anew(drafting, notes):
     model = FakeModel()
-    Writer(bench_for(model, drafting=drafting)).write([lines_of(OPENED, SUED)])
+    assert len(noted(bench_for(model, drafting=drafting), [GOOD, SUED], OPENED, SUED)) == 2
     assert [asked.notes for asked in model.asked] == notes
 
 
