@@ -42,6 +42,8 @@ class Brief:
     """How many it was asked about. If that is more, `documents` is a sample."""
     left_out: list[str] = field(default_factory=list)
     """The first few of those that the sample lacks."""
+    matter: str = ""
+    """What a history is of."""
 
 
 @dataclass(frozen=True)

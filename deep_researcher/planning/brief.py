@@ -101,9 +101,10 @@ def _validated(slots: Slots, request: str, by_code: Brief) -> Brief:
     if shape == "fact" and is_english(request) and by_code.shape == "explanation":
         shape = "explanation"  # "What are the ways to…" names many things, and not one.
     is_one_sentence = len(split_sentences(request)) == 1 and is_question(request)
+    matter = things[0] if shape == "history" and len(things) == 1 else ""
     if not asked or not _keeps_names(asked, request) or (is_one_sentence and len(asked) == 1):
-        return Brief(shape, request, parts=by_code.parts)
-    return Brief(shape, " ".join(asked), parts=asked if len(asked) > 1 else [])
+        return Brief(shape, request, parts=by_code.parts, matter=matter)
+    return Brief(shape, " ".join(asked), parts=asked if len(asked) > 1 else [], matter=matter)
 
 
 def _for_one(question: str, things: list[str]) -> str:

@@ -32,7 +32,7 @@ def with_documents(brief: Brief, request: str, bench: Workbench) -> Brief:
         brief = Brief("summary", request)
     documents = named or everything
     if brief.shape == "history":
-        best = _most_relevant(brief.question, documents, bench, _HISTORY_PASSAGES)[
+        best = _most_relevant(brief.matter or brief.question, documents, bench, _HISTORY_PASSAGES)[
             :_HISTORY_DOCUMENTS
         ]
         if len(best) < 2 or any(source.remote for source in bench.sources):

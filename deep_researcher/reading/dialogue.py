@@ -71,5 +71,6 @@ def _says_something(words: str, verbatim: bool, *, answers: bool) -> bool:
 
 
 def _fluent(speech: str) -> str:
+    speech = re.sub(r"(?<=\b[A-Z])_|(?<=_[A-Z])_", "", speech)  # Spelt out, as in T_V_.
     text = _STUTTER.sub(r"\1", one_line(_HESITATION.sub("", speech)))
     return re.sub(r" (?=[,.?!])", "", text).lstrip(",. ")

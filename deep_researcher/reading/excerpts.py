@@ -113,11 +113,9 @@ def excerpts_of(ranked: Sequence[Fact], words: int, slack: float) -> list[Excerp
     for line in ranked:
         if sum(fact.size for fact in taken) < slack * words:
             taken |= dict.fromkeys(line.chain[-2:])
+    told = min(1.0, words / max(1, sum(fact.size for fact in taken)))
     groups = _by_passage(list(taken)).values()
-    return [
-        Excerpt(some, min(len(some), max(1, round(sum(f.size for f in some) / slack / NOTE_WORDS))))
-        for some in groups
-    ]
+    return [Excerpt(some, max(1, round(told * len(some)))) for some in groups]
 
 
 def _is_named(thing: str, text: str) -> bool:

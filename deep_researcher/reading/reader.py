@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from deep_researcher.errors import OutOfTime
 from deep_researcher.inquiry.documents import file_name
+from deep_researcher.inquiry.names import share
 from deep_researcher.prompting.assistant import Prompt
 from deep_researcher.reading.excerpts import Excerpt
 from deep_researcher.reading.facts import Fact, attributed, subject_of_document
@@ -33,6 +34,11 @@ class Choice:
     lines: list[Fact] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """The model's own wording of those lines, still unchecked."""
+
+    def on(self, matter: str) -> "Choice":
+        """Without the notes that do not name the matter, as talk drifts from one to the next."""
+        notes = [note for note in self.notes if share(matter, note) >= 0.5]
+        return _noted(notes, self.shown) if self.notes else self
 
 
 class _Verdict(BaseModel):
@@ -77,12 +83,15 @@ def _choice(reply: str, excerpt: Excerpt, bench: Workbench) -> Choice | None:
     if words(reply)[:1] == ["none"]:
         return Choice(excerpt.lines)
     source = " ".join(line.text for line in excerpt.lines)
-    notes = drafted_sentences(reply, source)[: excerpt.most + 1]
-    behind = {line for note in notes for line in lines_behind(note, excerpt.lines)[:1]}
-    if not behind:
+    choice = _noted(drafted_sentences(reply, source)[: excerpt.most + 1], excerpt.lines)
+    if not choice.lines:
         bench.journal.warn("Where the model took no usable notes, the encoders chose the lines.")
-        return None
-    return Choice(excerpt.lines, [line for line in excerpt.lines if line in behind], notes)
+    return choice if choice.lines else None
+
+
+def _noted(notes: list[str], shown: list[Fact]) -> Choice:
+    behind = {line for note in notes for line in lines_behind(note, shown)[:1]}
+    return Choice(shown, [line for line in shown if line in behind], notes)
 
 
 def _label(line: Fact) -> str:

@@ -42,6 +42,8 @@ _JUDGED_WORDS = 200
 _CLEARLY_RELEVANT = 4.0
 _ABSTRACT = 40
 """The least words of one."""
+_WORTH_MORE = -6.0
+"""How far below the best passage one may be, to add to a section that has its answer."""
 _GIVE_UP = 3
 """Excerpts in a row from which nothing was taken."""
 _SLACK = 1.4
@@ -99,6 +101,8 @@ class Study:
             choice or read_by_encoders(asked, excerpt, self.bench)
             for choice, excerpt in zip(noted, excerpts, strict=True)
         ]
+        if matter := self._matter(question):
+            choices = [choice.on(matter) for choice in choices]
         for choice in choices:
             self._record(question, choice, in_part=verdict == "partly")
         return [choice for choice in choices if choice.lines]
@@ -107,7 +111,7 @@ class Study:
         """A model takes notes on anything, so it is first asked whether there is an answer."""
         if earlier := [reading for reading in self._own(question) if reading.chosen]:
             return "partly" if earlier[-1].in_part else "yes"
-        if self._thing(question) or not self.bench.assistant:
+        if self._thing(question) or self._matter(question) or not self.bench.assistant:
             return "yes"
         asked, lines = self._asked(question), [line for each in excerpts for line in each.lines]
         merit = merits(asked, list(dict.fromkeys(line.passage for line in lines)), self.bench)
@@ -143,6 +147,8 @@ class Study:
             ranked = unread if question.heading == SUMMARY else by_centrality(unread, self.bench)
             return iter(excerpts_of(ranked, words, _SLACK if self.bench.assistant else 1.0))
         merit = self._merit(question, lines)
+        if self._asked(question) and any(r.chosen for r in self._own(question)):
+            merit = {passage: score for passage, score in merit.items() if score >= _WORTH_MORE}
         return ranked_excerpts(unread, merit, take_turns=not question.document)
 
     def _merit(self, question: Question, lines: Sequence[Fact]) -> dict[Passage, float]:
@@ -168,6 +174,9 @@ class Study:
 
     def _asked(self, question: Question) -> str:
         """The question as the reader gets it. Empty where all that is read is on the subject."""
+        if matter := self._matter(question):
+            # Asked what was decided, a model notes every proposal as a decision.
+            return f"What is said about {matter}?"
         if question.document:
             return "" if self.brief.shape == "summary" else self.brief.question
         return "" if self._is_an_overview(question) else in_full(question, self.brief)
@@ -175,6 +184,9 @@ class Study:
     def _is_an_overview(self, question: Question) -> bool:
         is_its_lead = self.brief.shape == "overview" and question.heading == SUMMARY
         return not question.document and (bool(question.passages) or is_its_lead)
+
+    def _matter(self, question: Question) -> str:
+        return self.brief.matter if question.document else ""
 
     def _thing(self, question: Question) -> str:
         """The one of the compared things that the question is on."""
@@ -199,11 +211,12 @@ class Study:
                 if kept.question == question.text and kept.score >= PUBLISHED
             ]
         passages = [self.bench.archive.passage(key) for key in dict.fromkeys(keys)]
-        thing = self._thing(question)
+        thing = self._thing(question) or self._matter(question)
+        least = 0.5 if self._matter(question) else 0.6  # Speakers vary a matter's name.
         # What is said of one thing must not be taken for another's.
         lines = without_lookalikes(question.text, lines_in(passages))
-        return [line for line in lines if not thing or _is_about(thing, line)]
+        return [line for line in lines if not thing or _is_about(thing, line, least)]
 
 
-def _is_about(thing: str, line: Fact) -> bool:
-    return share(thing, f"{label_of(line.passage)} {line.passage.text}") > 0.5
+def _is_about(thing: str, line: Fact, least: float) -> bool:
+    return share(thing, f"{label_of(line.passage)} {line.passage.text}") >= least

@@ -55,7 +55,7 @@ def in_name(source: str) -> str:
     written = [found[0] for text in (name, spaced) for found in DATE.finditer(text)]
     months = re.findall(rf"(?<!\d){_Y}-(?:0[1-9]|1[0-2])(?![\d-])", name)
     dates = [date for date in map(iso, [*written, *compact, *months]) if date]
-    years = set(re.findall(YEAR, name))
+    years = set(re.findall(rf"{YEAR}(?![a-z]\.)", name))  # Not a code such as AB2019c.
     if dates or len(years) != 1:
         return max(dates, key=len, default="")
     year = years.pop()

@@ -77,8 +77,9 @@ class Draft:
             return leads + [(q, max(n, late * (q.origin == "user"))) for q, n in shares.items()]
         if leads or not self.is_short:
             return leads
-        shortest = sorted(body, key=self.words)[: max(1, room // (2 * _LEAST_ROOM))]
-        return [(question, room // len(shortest)) for question in shortest]
+        shortest = sorted(body, key=self.words)[: max(1, room // _LEAST_ROOM)]
+        share = min(room // max(1, len(shortest)), wanted // len(self._state.questions))
+        return [(question, share) for question in shortest]
 
     def grow(self, most: float = float("inf")) -> None:
         """Until nothing is due, or `most` words have been added."""

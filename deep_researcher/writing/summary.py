@@ -161,13 +161,18 @@ def _sentences(section: Section) -> list[Sentence]:
 def _without(summary: Sequence[Sentence], section: Section) -> Section:
     """The body does not say the summary again, unless it would be left pointing at nothing."""
     said = DuplicateFilter(sentence.text for sentence in summary)
+
+    def is_said(text: str) -> bool:
+        # A summary that only sums it up leaves the section its point.
+        return text in said and any(s.text in DuplicateFilter([text]) for s in summary)
+
     paragraphs = []
     for paragraph in section.paragraphs:
         following = [*(s.text for s in paragraph.sentences[1:]), ""]
         kept = [
             sentence
             for sentence, after in zip(paragraph.sentences, following, strict=True)
-            if sentence.text not in said or leans_back(after)
+            if not is_said(sentence.text) or leans_back(after)
         ]
         paragraphs += [replace(paragraph, sentences=kept)] if kept else []
     return replace(section, paragraphs=paragraphs or section.paragraphs)

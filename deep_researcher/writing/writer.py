@@ -9,7 +9,14 @@ from itertools import groupby
 from deep_researcher.errors import OutOfTime
 from deep_researcher.evidence import Sentence
 from deep_researcher.prompting.assistant import Prompt, estimate_tokens
-from deep_researcher.reading.facts import QUOTATION, Fact, attributed, label_of, subject_of_document, with_caveats
+from deep_researcher.reading.facts import (
+    QUOTATION,
+    Fact,
+    attributed,
+    label_of,
+    subject_of_document,
+    with_caveats,
+)
 from deep_researcher.reading.reader import Choice
 from deep_researcher.reading.references import leans_back
 from deep_researcher.text.replies import drafted_sentences, without_last_clause
@@ -48,12 +55,15 @@ class Writer:
 
     def write_up(self, choices: Sequence[Choice]) -> list[list[Sentence]]:
         """The reader's notes on each excerpt, as far as they pass the check."""
-        groups = [choice.lines for choice in choices]
         if self._bench.settings.drafting == "sentence":
-            alone = iter(self.write([[line] for group in groups for line in group]))
-            return [[sentence for _ in group for sentence in next(alone)] for group in groups]
+            alone = iter(self.write([[line] for choice in choices for line in choice.lines]))
+            return [[sentence for _ in c.lines for sentence in next(alone)] for c in choices]
         drafts = [self._passed(choice.notes, with_antecedents(choice.shown)) for choice in choices]
-        return self._completed(groups, drafts, retry=bool)
+        cited = [
+            [line for line in choice.shown if line in choice.lines or any(map(line.backs, draft))]
+            for choice, draft in zip(choices, drafts, strict=True)
+        ]
+        return self._completed(cited, drafts, retry=bool)
 
     def credited(self, sentences: list[Sentence], lines: Sequence[Fact]) -> list[Sentence]:
         """Among several papers, the first "the authors" says which."""

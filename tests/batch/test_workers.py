@@ -40,7 +40,7 @@ class Holding(ModelServer):
         self.reached, self.go = threading.Event(), threading.Event()
 
     def _answer(self, call):
-        if asked(call).step == "write" and "Orvane" in call.prompt:
+        if asked(call).step == "read" and "Orvane" in call.prompt:
             self.reached.set()
             self.go.wait()
         return honest(call)

@@ -159,9 +159,7 @@ def test_no_notes_are_taken_on_lines_that_the_model_finds_no_answer_in():
 
 
 def test_only_the_lines_behind_the_notes_are_chosen():
-    texts = [
-        "The Korrin Dam is grey. Silt lowers the output of its turbines by wearing the blades."
-    ]
+    texts = ["The Korrin Dam is grey. Silt lowers the output of its turbines by wearing blades."]
     model = FakeModel(read=lambda asked: asked.choosing("wearing"))
     state = written(SILT, workbench(Shelf(article("Korrin Dam", *texts)), model=model))
     assert [c.quote for r in state.readings for c in r.chosen] == [texts[0].split(". ")[1]]

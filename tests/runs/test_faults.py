@@ -39,7 +39,7 @@ def python(*arguments, **variables):
 
 
 def when_writing(answer):
-    return FakeModel(write=answer)
+    return FakeModel(read=answer)
 
 
 @posix

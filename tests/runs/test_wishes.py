@@ -82,4 +82,4 @@ def test_a_refresh_tells_the_model_only_what_code_cannot_do(server, docs):
 def test_an_answer_is_drafted_as_the_setting_says(drafting, alone, server):
     server.script = model = FakeModel()
     researcher(server, drafting=drafting).ask("How was the Orvane dam built?")
-    assert (len(model.steps("write")[0].notes) == 1) is alone
+    assert {len(asked.notes) for asked in model.steps("write")} == ({1} if alone else set())

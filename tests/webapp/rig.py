@@ -32,7 +32,7 @@ class Gate:
         if self._written and not self.open:
             self.reached.set()
             return Reply(end="stall")
-        self._written = asked(call).step == "write"
+        self._written = asked(call).step == "read"
         return honest(call)
 
 
