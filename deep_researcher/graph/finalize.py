@@ -30,13 +30,15 @@ def finalize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     changes = draft.changes()
     paragraphs, conflicts = draft.paragraphs, state.conflicts
     # In a history, a later word replaces an earlier one and is no disagreement.
-    if state.brief.shape != "history":
+    if not (is_a_history := state.brief.shape == "history"):
         asked = [q.text for q in state.questions if q.asked_by_user or q.document]
         paragraphs, found = cross_checked(paragraphs, changes["evidence"], bench, asked)
         conflicts = add_new(conflicts, found)
     leads = {question.text for question in state.questions if question.heading == SUMMARY}
     summary = [s for p in paragraphs if p.question in leads for s in p.sentences]
-    sections = arrange(state.questions, paragraphs, [state.research_topic], bench)
+    sections = arrange(
+        state.questions, paragraphs, [state.research_topic], bench, dated=is_a_history
+    )
     settled = {r.question for r in draft.study.readings if r.chosen and not r.in_part}
     unsettled = {r.question for r in draft.study.readings if r.in_part} - settled
     sections = [replace(s, answered="partly") if s.question in unsettled else s for s in sections]

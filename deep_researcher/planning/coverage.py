@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from deep_researcher.errors import SearchError
+from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.documents import list_documents, named_in
 from deep_researcher.inquiry.grading import grade_question
 from deep_researcher.inquiry.queries import shortened
@@ -32,12 +33,11 @@ def with_documents(brief: Brief, request: str, bench: Workbench) -> Brief:
         brief = Brief("summary", request)
     documents = named or everything
     if brief.shape == "history":
-        best = _most_relevant(brief.matter or brief.question, documents, bench, _HISTORY_PASSAGES)[
-            :_HISTORY_DOCUMENTS
-        ]
+        found = _most_relevant(brief.matter or brief.question, documents, bench, _HISTORY_PASSAGES)
+        best = list(found.values())[:_HISTORY_DOCUMENTS]
         if len(best) < 2 or any(source.remote for source in bench.sources):
             return replace(brief, shape="explanation")
-        return replace(brief, documents=sorted(best, key=natural_order))
+        return replace(brief, documents=_in_order(best, bench))
     if not documents:
         if is_question(brief.question):
             return replace(brief, shape="explanation")
@@ -45,7 +45,7 @@ def with_documents(brief: Brief, request: str, bench: Workbench) -> Brief:
     room = min(bench.settings.words // _WORDS_FOR_A_DOCUMENT, _MOST_DOCUMENTS)
     chosen = documents
     if len(documents) > room and brief.shape == "survey":
-        chosen = _most_relevant(brief.question, documents, bench)[: room // 2 + 1]
+        chosen = list(_most_relevant(brief.question, documents, bench))[: room // 2 + 1]
     elif len(documents) > room:
         chosen = [documents[n * len(documents) // room] for n in range(room)]
     left_out = [document for document in documents if document not in chosen]
@@ -54,10 +54,21 @@ def with_documents(brief: Brief, request: str, bench: Workbench) -> Brief:
     )
 
 
+def _in_order(passages: list[Passage], bench: Workbench) -> list[str]:
+    """Their documents by date. Where one has none, the order of names is all there is to go by."""
+    dates = {passage.source: bench.works.of(passage).date for passage in passages}
+    if not all(dates.values()):
+        return sorted(dates, key=natural_order)
+    return sorted(dates, key=lambda source: (dates[source], natural_order(source)))
+
+
 def _most_relevant(
     question: str, documents: list[str], bench: Workbench, at_least: int = 1
-) -> list[str]:
-    """The documents of the relevant passages, and of `at_least` so many that are related."""
+) -> dict[str, Passage]:
+    """The documents of the relevant passages, and of `at_least` so many that are related.
+
+    Each comes with one of its passages.
+    """
     query, found = shortened(question), []
     for source in (source for source in bench.sources if hasattr(source, "documents")):
         try:
@@ -65,5 +76,5 @@ def _most_relevant(
         except SearchError as error:
             bench.journal.warn(f"Could not search {source.name}: {error}")
     grades = sorted(grade_question(query, found, bench, at_least), key=lambda grade: -grade.score)
-    sources = dict.fromkeys(grade.passage.source for grade in grades if grade.candidate)
-    return [source for source in sources if source in documents]
+    passages = (grade.passage for grade in grades if grade.candidate)
+    return {passage.source: passage for passage in passages if passage.source in documents}

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from deep_researcher.evidence import Passage, Work
 from deep_researcher.inquiry.documents import file_name
+from deep_researcher.reading.succession import when
 from deep_researcher.state import SUMMARY, Paragraph, Question, Section
 from deep_researcher.text.words import natural_order
 from deep_researcher.workbench import Workbench
@@ -19,8 +20,13 @@ def arrange(
     paragraphs: Sequence[Paragraph],
     taken: Sequence[str],
     bench: Workbench,
+    *,
+    dated: bool = False,
 ) -> list[Section]:
-    """A question with no heading of its own is divided by subject, and headed from its text."""
+    """A question with no heading of its own is divided by subject, and headed from its text.
+
+    With `dated`, a document's heading starts with its date, so that the headings are a timeline.
+    """
 
     def origin(paragraph: Paragraph) -> Passage:
         return bench.archive.passage(paragraph.sentences[0].citations[0].passage)
@@ -33,7 +39,7 @@ def arrange(
             own.sort(key=lambda p: (natural_order(origin(p).source), origin(p).position))
         groups, heading = [list(range(len(own)))] if own else [], question.heading
         if own and question.document and several and not heading:
-            heading = _as_cited(bench.works.of(origin(own[0])))
+            heading = "" if dated else _as_cited(bench.works.of(origin(own[0])))
         elif not heading:
             texts = [paragraph.text for paragraph in own]
             groups = grouped(texts, list(map(origin, own)), SECTION_WORDS, bench.embedder)
@@ -51,7 +57,9 @@ def arrange(
 
     def headed(section: Section) -> Section:
         name = documents.get(section.question) if several else None
-        return replace(section, heading=next(headings) + (f" ({name})" if name else ""))
+        date = when(origin(section.paragraphs[0]), bench) if dated and name else ""
+        heading = f"{date}: {next(headings)}" if date else next(headings)
+        return replace(section, heading=f"{heading} ({name})" if name else heading)
 
     return [section if section.heading else headed(section) for section in sections]
 

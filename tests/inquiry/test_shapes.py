@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from deep_researcher.evidence import Found, Hit
+from deep_researcher.evidence import Found, Hit, Imprint
+from deep_researcher.reading.facts import facts_of
 from deep_researcher.report.answers import section_statuses
-from deep_researcher.state import SUMMARY
+from deep_researcher.state import SUMMARY, Paragraph
 from deep_researcher.text.words import word_count
+from deep_researcher.writing.sections import arrange
 from tests.fake_model import NOT_STATED, FakeModel
 from tests.inquiry.rig import (
     DAM,
@@ -91,6 +93,26 @@ def test_a_history_is_told_in_order_and_opens_with_what_holds_now():
     state = written(question, workbench(Folder(MINUTES[::-1]), model=model))
     assert [q.document for q in state.questions] == [passage.source for passage in MINUTES]
     assert "steel" in state.summary[0].text and not state.conflicts
+
+
+def test_dates_outrank_names_in_a_history_and_head_its_sections():
+    question = "What did the board decide on the Ostby bridge?"
+    dated = [
+        replace(passage, imprint=Imprint(dates=(date,)))
+        for passage, date in zip(MINUTES, ["2025-04-09", "2024-11-02"], strict=True)
+    ]
+    state = planned(
+        question, workbench(Folder(dated), model=FakeModel(brief=slots("history", question)))
+    )
+    assert [q.document for q in state.questions] == [dated[1].source, dated[0].source]
+    bench = workbench(Folder(dated))
+    bench.archive.keep(dated)
+    paragraphs = [
+        Paragraph([facts_of(passage)[0].quoted], q.text)
+        for q, passage in zip(state.questions, dated[::-1], strict=True)
+    ]
+    sections = arrange(state.questions, paragraphs, [], bench, dated=True)
+    assert [s.heading.partition(":")[0] for s in sections] == ["2 November 2024", "9 April 2025"]
 
 
 @both_ways
