@@ -15,7 +15,7 @@ from typing import Any
 
 from deep_researcher.settings import cache_dir
 
-TARGET = 28
+TARGET = 29
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -19,6 +19,7 @@ from deep_researcher.inquiry.grading import merits
 from deep_researcher.reading.facts import Fact, section_of
 from deep_researcher.reading.pages import place_of
 from deep_researcher.text.words import stems, word_count
+from deep_researcher.verify.figures import figures
 from deep_researcher.workbench import Workbench
 
 NOTE_WORDS = 21
@@ -73,13 +74,14 @@ def comparing(passages: Iterable[Passage], things: Sequence[str]) -> set[str]:
 
 
 def importance_of(lines: Sequence[Fact], bench: Workbench) -> dict[Passage, float]:
-    """For a summary: passages that open the document, are typical of it, and say much."""
+    """For a summary: passages that open the document, are typical of it, or give figures."""
     own = _by_passage(lines)
     texts = [" ".join(line.shown for line in some) for some in own.values()]
     vectors = bench.embedder.embed(texts)
     merit = _standardised(vectors @ vectors.mean(axis=0))
     merit += _standardised(np.array([len(stems(t)) / (word_count(t) + 60) for t in texts])) / 2
     merit += [_OPENING_BONUS * (passage.position < OPENING) for passage in own]
+    merit += [min(2, _amounts(text)) for text in texts]
     if any(line.speech for line in lines):
         # Most of a meeting is talk. What it settled is told in long turns.
         merit += _standardised((vectors @ bench.embedder.embed(_OUTCOMES).T).max(axis=1))
@@ -116,6 +118,11 @@ def excerpts_of(ranked: Sequence[Fact], words: int, slack: float) -> list[Excerp
     told = min(1.0, words / max(1, sum(fact.size for fact in taken)))
     groups = _by_passage(list(taken)).values()
     return [Excerpt(some, max(1, round(told * len(some)))) for some in groups]
+
+
+def _amounts(text: str) -> int:
+    """Prices, shares and measures. The minutes that are left in a meeting are none."""
+    return sum(not f.idiomatic and f.unit not in ("", "minutes", "hours") for f in figures(text))
 
 
 def _is_named(thing: str, text: str) -> bool:

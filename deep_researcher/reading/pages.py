@@ -19,7 +19,7 @@ from deep_researcher.workbench import Workbench
 # These match a query well and say nothing, and a small model chooses them all the same.
 _CROSS_REFERENCE = re.compile(
     r"^(?:Figure|Table|Section) \d+ (?:shows|illustrates|describes)|^This section\b|"
-    r"\b(?:can|may) be found in [Ss]ection\b"
+    r"^\(?See |\b(?:in|see) (?i:figure|table|section|chapter) \d[\d.]*\W*$"
 )
 _RERANKED = 90
 _OPENING_BONUS = 1.5

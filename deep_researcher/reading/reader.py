@@ -36,7 +36,7 @@ class Choice:
     """The model's own wording of those lines, still unchecked."""
 
     def on(self, matter: str) -> "Choice":
-        """Without the notes that do not name the matter, as talk drifts from one to the next."""
+        """Without the notes that do not name the matter, as a text drifts from one to the next."""
         notes = [note for note in self.notes if share(matter, note) >= 0.5]
         return _noted(notes, self.shown) if self.notes else self
 

@@ -101,7 +101,7 @@ class Study:
             choice or read_by_encoders(asked, excerpt, self.bench)
             for choice, excerpt in zip(noted, excerpts, strict=True)
         ]
-        if matter := self._matter(question):
+        if matter := self._matter(question) or self._thing(question):
             choices = [choice.on(matter) for choice in choices]
         for choice in choices:
             self._record(question, choice, in_part=verdict == "partly")

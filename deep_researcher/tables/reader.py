@@ -24,7 +24,7 @@ from deep_researcher.workbench import Workbench
 _SOURCES, _AS_RELEVANT = 3, 6.0
 _LONGEST_VALUE, _BARE = 25, 3
 _CHARACTERS = 160
-_CLAUSE_END = rf"[;:.!?](?:\s|$)|[，；。]| \(|, (?:{'|'.join(STOP_WORDS)}|while|because|\w+ing)\b"
+_CLAUSE_END = rf"[;:.!?](?:\s|$)|[，；。)]| \(|, (?:{'|'.join(STOP_WORDS)}|while|because|\w+ing)\b"
 _DRAWN_FROM = 0.6
 
 
@@ -83,7 +83,8 @@ class CellReader:
             )
         ]
         name, question = self._column.name, self._column.question
-        asked = question if share(name, question) == 1 else f"{question} ({name})"
+        is_clear = self._column.suggested or share(name, question) == 1
+        asked = question if is_clear else f"{question} ({name})"
         values = {"question": asked, "type": self._column.type, "groups": groups}
         reply = assistant.fill(Prompt("cell", values, 120), Reply)
         if reply is None:

@@ -75,10 +75,10 @@ class Draft:
             # What a person asks for once there is a draft gets room, even if the draft is full.
             late = _ROOM_FOR_A_REQUEST if self.paragraphs else 0
             return leads + [(q, max(n, late * (q.origin == "user"))) for q, n in shares.items()]
-        if leads or not self.is_short:
+        if leads or not (body and self.is_short):
             return leads
         shortest = sorted(body, key=self.words)[: max(1, room // _LEAST_ROOM)]
-        share = min(room // max(1, len(shortest)), wanted // len(self._state.questions))
+        share = min(room // len(shortest), wanted // len(self._state.questions))
         return [(question, share) for question in shortest]
 
     def grow(self, most: float = float("inf")) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 
 from deep_researcher.evidence import Sentence
 from deep_researcher.inquiry.grading import merits
@@ -17,6 +18,8 @@ from deep_researcher.writing.repetition import DuplicateFilter
 from deep_researcher.writing.writer import Writer, speaks_as_its_source
 
 _GIST = "What is all this about, and what are its main results?"
+_SUBJECT = "What is all this about?"
+_OUTCOME = "What was decided?"
 _FINDINGS = 8
 _SENTENCES = 2
 _MOST_PARTS = 6
@@ -51,25 +54,36 @@ def write_summary(
     """The summary, and the sections without what moved into it. With `keep`, none is emptied."""
     body = [sentence for section in sections for sentence in _sentences(section)]
     # In talk, the outcome is seldom one of the sentences.
-    spoken = (fact_behind(sentence.citations[0], bench.archive).speech for sentence in body)
-    keep = keep or bool(bench.assistant and brief.shape == "history" and any(spoken))
+    is_talk = any(fact_behind(sentence.citations[0], bench.archive).speech for sentence in body)
+    keep = keep or bool(bench.assistant and brief.shape == "history" and is_talk)
     if not keep and sum(word_count(sentence.text) for sentence in body) <= _ALL_SUMMARY:
         # A history opens with what holds now.
         latest_first = [s for section in reversed(sections) for s in _sentences(section)]
         return latest_first if brief.shape == "history" else body, []
-    parts = _parts(brief, sections, bench)
+    parts = _parts(brief, sections, bench, is_talk=is_talk)
     replies = writer.replies([_prompt(part, writer.wishes) for part in parts])
     summary: list[Sentence] = []
     said = DuplicateFilter()
     for part, reply in zip(parts, replies, strict=True):
-        for sentence in _checked(part, reply or "", writer, bench) or part.best:
+        for sentence in _checked(part, reply or "", writer, bench) or _continued(
+            part.best, sections
+        ):
             if sentence.text not in said:
                 said.add(sentence.text)
                 summary.append(sentence)
     return summary, [_without(summary, section) for section in sections]
 
 
-def _parts(brief: Brief, sections: Sequence[Section], bench: Workbench) -> list[_Part]:
+def _continued(findings: Sequence[Sentence], sections: Sequence[Section]) -> list[Sentence]:
+    """A lone finding may only name the thing, and leave its point to the next: "It gives…"."""
+    pairs = (pair for s in sections for p in s.paragraphs for pair in pairwise(p.sentences))
+    more = (after for one, after in pairs if [one] == findings and leans_back(after.text))
+    return [*findings, *islice(more, 1)]
+
+
+def _parts(
+    brief: Brief, sections: Sequence[Section], bench: Workbench, *, is_talk: bool
+) -> list[_Part]:
     """A small model gives one thing's traits to another, so each is summed up by itself."""
     by_question: dict[str, list[Sentence]] = {}
     for section in sections:
@@ -79,6 +93,13 @@ def _parts(brief: Brief, sections: Sequence[Section], bench: Workbench) -> list[
         *_, (question, last) = by_question.items()
         best = _best(brief.question, last, bench)
         return [_Part(question, [s for s in last if s in best], 2, in_order=True)]
+    if brief.shape == "summary" and is_talk and len(by_question) > 1:
+        # Meetings go back on their plans, so only the last can say what came of them.
+        first, *_, last = map(_whole, by_question.values())
+        return [
+            _Part(_SUBJECT, first[:_FINDINGS], _SENTENCES),
+            _Part(_OUTCOME, last[:_FINDINGS], _SENTENCES),
+        ]
     if brief.shape == "summary":
         each = max(1, _FINDINGS // len(by_question))
         firsts = [sentence for some in by_question.values() for sentence in _whole(some)[:each]]
