@@ -25,10 +25,20 @@ _FENCE = f"""
 SELECT pg_terminate_backend(pid) FROM ({claims.HELD}) AS held
 WHERE key = %s AND EXISTS (SELECT FROM procrastinate_jobs WHERE id = %s AND status = 'doing')
 """
+TAKE_ANOTHER = """
+UPDATE procrastinate_jobs SET status = 'doing', worker_id = %(worker)s WHERE id = (
+    SELECT id FROM procrastinate_jobs
+    WHERE status = 'todo' AND queue_name = %(queue)s AND NOT lock = ANY(%(passed)s)
+        AND (scheduled_at IS NULL OR scheduled_at <= now())
+    ORDER BY priority DESC, id LIMIT 1 FOR UPDATE SKIP LOCKED
+) RETURNING *
+"""
+"""Procrastinate's own query cannot leave out the jobs that a worker has passed over."""
 
 
-def new_job(run: str, topic: str, settings: dict[str, Any]) -> Job:
-    arguments: dict[str, Any] = {"topic": topic, "settings": settings}
+def new_job(run: str, topic: str, settings: dict[str, Any], empty: Sequence[str] = ()) -> Job:
+    """`empty` names the folders that hold nothing for the sender either."""
+    arguments: dict[str, Any] = {"topic": topic, "settings": settings, "empty": list(empty)}
     return Job(queue=QUEUE, task_name=TASK, lock=run, queueing_lock=None, task_kwargs=arguments)
 
 
@@ -51,9 +61,16 @@ def ended(connection: Connection, runs: Sequence[str]) -> dict[str, str | None]:
     return {row["lock"]: row["cause"] for row in connection.execute(_ENDED, [list(runs)])}
 
 
-def any_live(connection: Connection) -> bool:
-    query = f"SELECT FROM procrastinate_jobs WHERE {_LIVE} AND queue_name = %s LIMIT 1"
-    return bool(connection.execute(query, [QUEUE]).rowcount)
+def note_wait(connection: Connection, job: Job, cause: str) -> None:
+    query = "UPDATE procrastinate_jobs SET args = args || jsonb_build_object('waits', %s::text)"
+    connection.execute(f"{query} WHERE id = %s", [_storable(cause), job.id])
+
+
+def waits(connection: Connection, runs: Sequence[str]) -> set[str]:
+    """Why workers have passed over those of the runs that are still waiting."""
+    query = "SELECT args ->> 'waits' AS cause FROM procrastinate_jobs WHERE status = 'todo'"
+    rows = connection.execute(f"{query} AND lock = ANY(%s)", [list(runs)])
+    return {row["cause"] for row in rows if row["cause"]}
 
 
 def any_worker(connection: Connection) -> bool:
@@ -72,9 +89,8 @@ def fence(connection: Connection, job: Job) -> None:
 
 
 def note_failure(connection: Connection, job: Job, cause: str) -> None:
-    text = printable(cause).encode(errors="replace").decode()
     connection.execute(
-        "INSERT INTO failures VALUES (%s, %s) ON CONFLICT DO NOTHING", [job.id, text]
+        "INSERT INTO failures VALUES (%s, %s) ON CONFLICT DO NOTHING", [job.id, _storable(cause)]
     )
 
 
@@ -98,6 +114,10 @@ def rescue(connection: Connection, job: Job) -> bool:
             cause = f"{lost} workers died on this row; see whether they have enough memory"
             note_failure(connection, job, cause)
     return True
+
+
+def _storable(text: str) -> str:
+    return printable(text).encode(errors="replace").decode()
 
 
 def _defer(connection: Connection, jobs: list[Job]) -> None:

@@ -9,6 +9,7 @@ from deep_researcher.batch.plan import Item
 from deep_researcher.batch.results import FINISHED, Results
 from deep_researcher.protocols import Notify, Progress
 from deep_researcher.researcher.api import Researcher
+from deep_researcher.researcher.locations import absence
 from deep_researcher.researcher.stored_settings import PORTABLE
 from deep_researcher.runs.postgres import schema
 from deep_researcher.runs.postgres.connection import connect
@@ -35,10 +36,14 @@ def run_queued(
         if waiting:
             notify(Progress(f"In the queue: {len(waiting)} of {len(results.items)} rows"))
         staffed = True
+        told: set[str] = set()
         while waiting:
             staffed, was_staffed = jobs.any_worker(connection), staffed
             if was_staffed and not staffed:
                 notify(Progress("No worker is running; start one with: deep-researcher worker"))
+            for why in sorted(jobs.waits(connection, list(waiting)) - told):
+                told.add(why)
+                notify(Progress(f"A row waits for a worker that has its documents: {why}"))
             if not wait:
                 return
             time.sleep(_POLL_SECONDS)
@@ -53,6 +58,5 @@ def _job(item: Item) -> Job:
     settings = item.settings
     chosen = {name for name in PORTABLE if settings.origin(name) != "default"}
     values = settings.model_dump(mode="json", include=chosen)
-    return jobs.new_job(
-        item.run, item.topic, values | ({"offline": True} if settings.offline else {})
-    )
+    values |= {"offline": True} if settings.offline else {}
+    return jobs.new_job(item.run, item.topic, values, list(filter(absence, settings.docs)))

@@ -22,6 +22,12 @@ _MARKER = re.compile(r"^(?:[-*•]|\d{1,3}[.)]) ")
 _COMMENT = re.compile(r"#(?:\s|$)")
 _BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]]|(?:#|//).*)*")
 _THOUSANDS = re.compile(r"\d[,.' ]\d{3}")
+_TOTAL = re.compile(
+    r"(?:(?P<qualified>grand |sub[ -]?|zwischen)|gesamt)?"
+    r"(?:totals?|totale|totaal|sum|summe|gesamt|ergebnis|合计|合計)"
+    r"(?: (?:words|topics|rows))?(?: ?[:=(][\s\d.,)]*)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -88,10 +94,20 @@ def _table(lines: list[str], file: Path, notify: Notify) -> Iterator[Row]:
         notify(Progress(f"{file}: what is above the header on line {top + 1} is left out."))
     (_, header), *records = _records(lines, top, file)
     names = _columns(file, top + 1, header)
+    records = [(line, cells) for line, cells in records if any(map(str.strip, cells))]
     for line, cells in records:
         filled = [cell for cell in cells if cell.strip()]
-        if filled and [*map(_name, filled)] != [*filter(None, names)]:
+        if _is_a_total(filled[0], ends_table=line == records[-1][0] != records[0][0]):
+            said = f"{file}, line {line}: {one_line(filled[0])!r} is left out as a row of totals."
+            notify(Progress(f"{said} If it is a topic, say more of it.", warning=True))
+        elif [*map(_name, filled)] != [*filter(None, names)]:
             yield _row(file, line, names + [""] * (len(cells) - len(names)), cells)
+
+
+def _is_a_total(label: str, *, ends_table: bool) -> bool:
+    """Higher up, "Total" may be the company."""
+    found = _TOTAL.fullmatch(one_line(label).strip("*"))
+    return bool(found and (ends_table or found["qualified"]))
 
 
 def _records(lines: list[str], top: int, file: Path) -> Iterator[tuple[int, list[str]]]:

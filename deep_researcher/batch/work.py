@@ -12,7 +12,7 @@ from deep_researcher.errors import ModelError, ResearchError, StoreError, UsageE
 from deep_researcher.outline import checked_entries
 from deep_researcher.protocols import Notify, Progress
 from deep_researcher.researcher.api import Researcher, working_model
-from deep_researcher.researcher.locations import Locations
+from deep_researcher.researcher.locations import Locations, absence
 from deep_researcher.researcher.stored_settings import OF_ONE_REPORT, PORTABLE
 from deep_researcher.runs.postgres.connection import connect
 from deep_researcher.runs.storage import open_storage
@@ -34,6 +34,14 @@ class Work:
         self.stopping = False
         self.fault: ResearchError | None = None
         """Why this worker can take no more jobs."""
+        self._lacking: dict[str, str] = {}
+        """For each run that was passed over, the path that this machine lacks."""
+
+    def passed_over(self) -> dict[str, str]:
+        """The runs that it still cannot do, and why. A drive may have been connected since."""
+        lacking = dict(self._lacking)
+        why = {doc: absence(doc) for doc in set(lacking.values())}
+        return {run: why[doc] for run, doc in lacking.items() if why[doc]}
 
     def stop(self) -> None:
         self.stopping = True
@@ -61,15 +69,28 @@ class Work:
         # A run that has begun goes on with the documents that are stored with it.
         begun = open_storage(settings).get(run)
         stored = begun.settings if begun else {}
-        self._check_sources(
-            [*settings.docs, *stored.get("docs", ())], [*settings.web, *stored.get("web", ())]
-        )
+        docs = [*settings.docs, *stored.get("docs", ())]
+        self._pass_if_lacking(job, run, docs)
+        self._check_sources(docs, [*settings.web, *stored.get("web", ())])
         with connect(self._address) as connection:
             jobs.fence(connection, job)
         report = self._researcher.run(topic, run_id=run)
         if report.path:
             report.path.unlink()  # It travels through the database.
         self._notify(Progress(f"Run {run} ended as {report.status}: {topic[:80]}"))
+
+    def _pass_if_lacking(self, job: Job, run: str, docs: list[str]) -> None:
+        """Another worker may have them, and this one would fail every such row within seconds."""
+        empty = job.task_kwargs.get("empty")
+        for doc in docs:
+            if (why := absence(doc)) and not (isinstance(empty, list) and doc in empty):
+                with connect(self._address) as connection:
+                    jobs.note_wait(connection, job, f"{why} (on {platform.node()})")
+                if doc not in self._lacking.values():
+                    said = f"{why}, so the rows that need it are left for other workers"
+                    self._notify(Progress(said, warning=True))
+                self._lacking[run] = doc
+                raise HandBack
 
     def _settings_for(self, given: dict[str, Any]) -> Settings:
         if refused := sorted(given.keys() - {*PORTABLE, "offline"}):

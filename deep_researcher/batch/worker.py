@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import signal
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -15,7 +15,7 @@ from procrastinate.manager import JobManager
 
 from deep_researcher.batch import jobs
 from deep_researcher.batch.work import HandBack, Work
-from deep_researcher.errors import StoreError
+from deep_researcher.errors import ResearchError, StoreError
 from deep_researcher.protocols import Notify, Progress
 from deep_researcher.researcher.api import Researcher
 from deep_researcher.runs.postgres import schema
@@ -79,7 +79,7 @@ class Worker:
             conninfo=conninfo(self._address), configure=_configure, min_size=1, max_size=2
         )
         app = App(connector=connector)
-        app.job_manager = _Manager(connector, self._stop, self._give_up)
+        app.job_manager = _Manager(connector, self._stop, self._give_up, self._work.passed_over)
         retry = RetryStrategy(retry_exceptions=[HandBack])
 
         @app.task(name=jobs.TASK, pass_context=True, retry=retry)
@@ -114,8 +114,18 @@ class Worker:
                 self._notify(Progress(f"The worker of run {job.lock} is silent, and loses it"))
 
     def _is_empty(self) -> bool:
+        """Of what this worker can do. What it has to leave makes its end a failure."""
+        passed = self._work.passed_over()
         with connect(self._address) as connection:
-            return not jobs.any_live(connection)
+            left = jobs.live(connection)
+        if left - passed.keys():
+            return False
+        if left:
+            self._work.fault = ResearchError(
+                f"rows are left in the queue, as {passed[min(left)]}; "
+                "mount or copy it at that path, or start a worker that has it"
+            )
+        return True
 
     async def _wind_down(self, working: asyncio.Task[None]) -> None:
         """Procrastinate would finish the job with no heartbeat, so it is handed back instead."""
@@ -150,14 +160,24 @@ class _Manager(JobManager):
         connector: PsycopgConnector,
         stop: asyncio.Event,
         give_up: Callable[[BaseException], None],
+        passed_over: Callable[[], Collection[str]],
     ) -> None:
         super().__init__(connector)
         self._stop = stop
         self._give_up = give_up
+        self._passed_over = passed_over
 
-    async def fetch_job(self, *args: Any, **options: Any) -> Job | None:
+    async def fetch_job(self, queues: Iterable[str] | None, worker_id: int) -> Job | None:
+        passed = list(await asyncio.to_thread(self._passed_over))
         # Procrastinate hears of a stop a little later, and each job handed back loses a try.
-        return None if self._stop.is_set() else await super().fetch_job(*args, **options)
+        if self._stop.is_set():
+            return None
+        if not passed:
+            return await super().fetch_job(queues, worker_id)
+        rows = await self.connector.execute_query_all_async(
+            jobs.TAKE_ANOTHER, worker=worker_id, queue=jobs.QUEUE, passed=passed
+        )
+        return Job.from_row(rows[0]) if rows else None
 
     async def finish_job(self, *args: Any, **options: Any) -> None:
         await self._record(super().finish_job(*args, **options))

@@ -26,12 +26,16 @@ def render(report: Report, steps: Sequence[Step], format: str) -> bytes:
 
 
 def export(
-    report: Report, steps: Sequence[Step], format: str, out: str | os.PathLike[str] | None = None
+    report: Report,
+    steps: Sequence[Step],
+    format: str,
+    out: str | os.PathLike[str] | None = None,
+    docs: Sequence[str] = (),
 ) -> Path:
-    """Writes to `out`, or else beside the Markdown report, and gives the path."""
+    """Writes to `out`, or else beside the Markdown report, and never over one of `docs`."""
     from deep_researcher.export.files import destination, write
 
     data = render(report, steps, format)
-    path = destination(report, format_named(format), out)
+    path = destination(report, format_named(format), out, docs)
     write(path, data)
     return path

@@ -2,19 +2,25 @@
 
 import itertools
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from deep_researcher.atomic import write_atomically
 from deep_researcher.errors import StoreError, UsageError
 from deep_researcher.export.formats import FORMATS, Format
 from deep_researcher.report.files import default_name
-from deep_researcher.report.record import Report
+from deep_researcher.report.record import Report, cited_sources
 from deep_researcher.settings import expanded
 
 
-def destination(report: Report, format: Format, out: str | os.PathLike[str] | None) -> Path:
+def destination(
+    report: Report, format: Format, out: str | os.PathLike[str] | None, docs: Sequence[str]
+) -> Path:
     if out is not None:
-        return _checked(expanded(out), report, format)
+        path = _checked(expanded(out), report, format)
+        if _is_a_source(path, report, docs) and not _is_free(path, report.run_id, format):
+            raise UsageError(f"{path} is one of the run's documents; give --out another name")
+        return path
     beside = report.path or Path("reports", default_name(report.topic, report.run_id))
     stem = beside.stem if beside.suffix.lower() in (".md", ".markdown") else beside.name
     stems = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
@@ -45,6 +51,16 @@ def _checked(path: Path, report: Report, format: Format) -> Path:
     if path.suffix.lower() in others:
         raise UsageError(f"{path} is no name for a file of format {format.name}; {example}")
     return path
+
+
+def _is_a_source(path: Path, report: Report, docs: Sequence[str]) -> bool:
+    """By identity, as a link or another case of letters may name the same file."""
+    if not os.path.isfile(path):  # noqa: PTH113
+        return False
+    sources = {*docs, *cited_sources(report), *(passage.source for passage in report.evidence)}
+    places = [path, *path.absolute().parents, *path.resolve().parents]
+    there = [source for source in sources if os.path.exists(source)]  # noqa: PTH110
+    return any(place.samefile(source) for source in there for place in places)
 
 
 def _is_free(path: Path, run_id: str, format: Format) -> bool:

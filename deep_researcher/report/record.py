@@ -83,6 +83,12 @@ class Report:
         }
 
 
+def cited_sources(report: Report) -> set[str]:
+    cells = [cell for table in report.tables for row in table.rows for cell in row.cells]
+    of_prose = {citation.source for each in report.sentences for citation in each.citations}
+    return of_prose | {citation.source for cell in cells for citation in cell.citations}
+
+
 def table_record(table: ReportTable) -> dict[str, Any]:
     rows = [
         {

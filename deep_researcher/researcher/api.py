@@ -116,6 +116,8 @@ class Researcher:
 
     def refresh(self, run: str, *, out: PathLike | None = None) -> Report:
         """A new run that reads the sources again, and rewrites only the claims that they change."""
+        with self._opened(run) as stored:
+            stored.require_documents(stored.latest())
         return self._finish(lambda job: job.refresh(run, out))
 
     def cancel(self) -> None:
@@ -179,7 +181,8 @@ class Researcher:
         """
         from deep_researcher.export import export
 
-        return export(self.report(run), self.snapshots(run), format, out)
+        docs = self._storage.find(run).settings.get("docs", ())
+        return export(self.report(run), self.snapshots(run), format, out, docs)
 
     @cached_property
     def memory(self) -> Memory:

@@ -74,6 +74,8 @@ class Driver:
         check_writable(Path(info.out))
         check_tracing(settings)
         self._parts.require_sources(info.own_sources)
+        if info.kind == "refresh":
+            self._run.require_documents(state)
         settings = self._parts.with_model(settings)
         if decision and (without_requests(decision["note"]) or decision["questions"]):
             settings = room_to_search(settings, state, len(decision["questions"]) + 1)

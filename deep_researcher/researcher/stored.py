@@ -15,13 +15,17 @@ from deep_researcher.graph.refresh import overwrite
 from deep_researcher.graph.review import Stage, waiting_for
 from deep_researcher.report.answers import answered, section_statuses
 from deep_researcher.report.files import shortened
-from deep_researcher.report.record import Pause, Report
+from deep_researcher.report.record import Pause, Report, cited_sources
 from deep_researcher.report.references import cited_works
 from deep_researcher.report.steps import Step, changes_between, usage_between
 from deep_researcher.report.tables import report_table
+from deep_researcher.researcher.locations import require_present
+from deep_researcher.runs.archive import Damaged
 from deep_researcher.runs.info import RunInfo
 from deep_researcher.runs.storage import RunStore
 from deep_researcher.state import Status, SummaryState
+
+_ENDED = ("complete", "partial", "no_evidence")
 
 
 class StoredRun:
@@ -41,7 +45,11 @@ class StoredRun:
 
     def latest(self) -> SummaryState:
         values = self.graph.get_state(self.config).values
-        return SummaryState(**{**values, "research_topic": self.info.topic})
+        state = SummaryState(**{**values, "research_topic": self.info.topic})
+        # Going on from here would do the run again, and write over its report.
+        if not values or (self.info.status in _ENDED and state.status == "running"):
+            raise Damaged("it has lost steps that the run had finished")
+        return state
 
     def states(self) -> list[SummaryState]:
         """From step 0. Where a fork amended a step, this is the step as its node left it."""
@@ -88,6 +96,9 @@ class StoredRun:
             ids |= {c.passage for sentence in state.sentences for c in sentence.citations}
             ids |= {p.listing.passage for p in state.paragraphs if p.listing}
         self.store.keep([source.passage(key) for key in sorted(ids) if key])
+
+    def require_documents(self, state: SummaryState) -> None:
+        require_present(self.info.settings.get("docs", ()), cited_sources(self.report(state)))
 
     def waiting_for(self, state: SummaryState) -> Stage | None:
         return waiting_for(state) if self.info.settings.get("review") else None

@@ -55,6 +55,15 @@ def test_a_lone_column_keeps_its_commas(name, text):
     assert values(text.encode(), name) == [{"topic": "Tides, ebb; flow"}, {"topic": "#metoo"}]
 
 
+@pytest.mark.parametrize("last", ["Total,900", "TOTAL:,", ",Sum", "Grand total,900\n,\n"])
+def test_a_row_of_totals_is_left_out_aloud(last):
+    said = []
+    text = f"topic,words\nTotal,300\nTotal war,600\nSubtotal,900\n{last}"
+    rows = read_rows(text, Path("a.csv"), said.append)
+    assert [row.values["topic"] for row in rows] == ["Total", "Total war"]
+    assert len(said) == 2 and "line 5" in said[1].message
+
+
 def test_a_topic_may_look_like_a_header_or_a_quoted_cell():
     topics = ["Topics, themes and motifs in Hamlet", '"Dutch disease" in Norway']
     assert values("\n".join(topics).encode(), "a.txt") == [{"topic": topic} for topic in topics]

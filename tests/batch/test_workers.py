@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import shutil
 import signal
 import threading
 from collections import Counter
@@ -196,6 +197,25 @@ def test_a_failure_comes_back_with_its_cause_and_can_be_retried(batch, crew, doc
     [searching] = batch([TOPIC], "--web", "wikipedia", "--words", 300).json["rows"]
     assert "wikipedia is not in the worker's `web`" in searching["cause"]
     assert "Traceback" not in worker.log.read_text()
+
+
+def test_a_worker_leaves_the_rows_whose_documents_it_lacks(batch, crew, queue, docs):
+    mount = Path(shutil.copytree(docs, "mount")).absolute()
+    batch([TOPIC, f"{TOPIC} today"], "--docs", mount, "--no-wait")
+    batch(["Beekeepers in Tolvenna"], "--no-wait")
+    mount.rename("unplugged")
+    mount.mkdir()
+    lacking = crew.start("--until-empty")
+    assert exit_code(lacking) == 1 and f"{mount} holds no files" in lacking.log.read_text()
+    assert statuses(queue) == ["todo", "todo", "succeeded"]
+
+    mount.rmdir()
+    said(crew.start(), f"{mount} is not there")
+    with connect(queue) as connection:
+        assert f"(on {platform.node()})" in min(jobs.waits(connection, jobs.live(connection)))
+    Path("unplugged").rename(mount)
+    done = batch([TOPIC, f"{TOPIC} today"], "--docs", mount)
+    assert [row["status"] for row in done.json["rows"]] == ["complete"] * 2
 
 
 def test_a_job_cannot_send_a_workers_key_elsewhere(crew, queue, docs, server):

@@ -47,12 +47,30 @@ def test_a_bad_place_is_refused_and_nothing_is_lost(out, cause):
     assert markdown.read_text() == "# A report"
 
 
+@pytest.mark.parametrize("out", ["docs/list.html", "link.html", "shelf/list.html", "cited.html"])
+def test_a_document_of_the_run_is_never_replaced(out):
+    report, steps = bridge()
+    Path("docs").mkdir()
+    for name in ("docs/list.html", "cited.html"):
+        Path(name).write_text("A source")
+    Path("link.html").symlink_to("docs/list.html")
+    Path("shelf").symlink_to("docs")
+    cited = replace(report.evidence[0], source=str(Path("cited.html").absolute()))
+    report = replace(report, evidence=[*report.evidence, cited])
+    with pytest.raises(ResearchError, match="one of the run's documents"):
+        export(report, steps, "html", out, ["docs"])
+    assert Path(out).read_text() == "A source"
+    for _ in range(2):
+        export(report, steps, "html", "docs/ours.html", ["docs"])
+
+
 def test_a_real_run_exports_what_its_markdown_says(tmp_path, capsys):
     assert command(capsys, "export", "last").code == 2
     docs = write_corpus(tmp_path / "docs")
     run = command(capsys, "run", TOPIC, "--docs", docs, "--model", "none", "--loops", 1, "--json")
     markdown = Path(run.json["report"])
 
+    assert command(capsys, "export", "last", "--out", docs / "trade.txt").code == 2
     page = command(capsys, "export", "last", "--format", "html", "--json").json
     assert page == {
         "run": run.json["run"],

@@ -124,7 +124,25 @@ def test_a_report_whose_sources_go_keeps_nothing_of_them(docs):
 
     for path in docs.iterdir():
         path.unlink()
-    assert not Quick().refresh("last").sentences
+    with pytest.raises(UsageError, match="is not there"):
+        Quick().refresh("last")
+
+
+def test_a_folder_that_is_out_of_reach_withdraws_nothing(docs, cli):
+    def stop(step):
+        raise KeyboardInterrupt
+
+    first = researcher().run(TOPIC)
+    with pytest.raises(KeyboardInterrupt):
+        Quick(on_step=stop).refresh(first.run_id)
+    docs.rename("unplugged")
+    for why in ("is not there", "holds no files"):
+        for command in (("refresh", first.run_id), ("resume", "last")):
+            done = cli(*command)
+            assert done.code == 2 and f"{docs} {why}" in done.err
+        (docs / "empty").mkdir(parents=True, exist_ok=True)
+        (docs / ".DS_Store").touch()
+    assert len(Quick().runs()) == 2
 
 
 def test_pages_are_fetched_again_and_an_outage_withdraws_nothing(docs):

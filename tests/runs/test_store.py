@@ -19,7 +19,7 @@ from deep_researcher.runs.info import RunInfo
 from deep_researcher.runs.storage import open_storage
 from deep_researcher.state import Kept, SearchResult, SummaryState
 from tests.runs.make_sample import RUN, install
-from tests.runs.rig import NODES, Quick, nodes, prose, researcher, stored_bytes
+from tests.runs.rig import NODES, TOPIC, Quick, nodes, prose, researcher, stored_bytes
 
 
 @given(st.lists(st.sampled_from([b",", b"\\", b"a", b'"key":1,', b"x" * 3000]), max_size=300))
@@ -99,6 +99,22 @@ def test_a_newer_or_damaged_run_is_named_and_can_be_deleted(sample, cli):
         listing = cli("runs", "--json")
         assert listing.json == [] and cure in listing.err
     assert cli("delete", RUN).code == 0 and not sample.exists()
+
+
+@pytest.mark.parametrize("loss", ["emptied", "removed", "rolled back"])
+def test_a_store_that_lost_its_steps_never_replaces_an_edited_report(docs, cli, loss):
+    report = researcher().run(TOPIC)
+    report.path.write_text("My own edits.")
+    store = Settings().home / "runs" / report.run_id / "run.sqlite"
+    if loss == "rolled back":
+        with closing(sqlite3.connect(store)) as database, database:
+            database.execute("DELETE FROM writes")
+            database.execute("DELETE FROM checkpoints WHERE rowid > 2")
+    else:
+        store.write_bytes(b"") if loss == "emptied" else store.unlink()
+    done = cli("resume", "last")
+    assert done.code == 1 and "is damaged" in done.err
+    assert report.path.read_text() == "My own edits."
 
 
 def test_deleting_a_run_erases_its_follow_ups(cli):
