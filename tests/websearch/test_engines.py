@@ -62,6 +62,7 @@ def test_duckduckgo_refusing_is_not_finding_nothing(web, searching, answer):
     web.serve(web.duckduckgo, answer)
     error = failure(searching("duckduckgo"))
     assert str(error).startswith("search failed: duckduckgo")
+    assert "--web wikipedia" in str(error)
     assert not error.permanent
 
 
@@ -146,6 +147,11 @@ def test_an_outage_costs_retries_once_and_is_not_kept(web, searching):
     assert len(web.requests) == 4
     web.hits(web.serve(PAGE, article(TIDES)))
     assert sources(source.search("tides", 5)) == [PAGE]
+
+
+def test_searxngs_limiter_is_named(web, searching):
+    web.serve(SEARX, Answer("Too Many Requests", 429))
+    assert "server.limiter: false" in str(failure(searching()))
 
 
 def test_one_engine_failing_is_a_warning(web, searching):

@@ -124,6 +124,19 @@ def test_tls_is_checked_against_the_name(start_web, reading):
     assert "certificate" in skip.reason
 
 
+def test_the_systems_authorities_are_trusted(start_web, reading, monkeypatch):
+    authority, server = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("site.test").configure_cert(server)
+    for name in "SSL_CERT_FILE", "SSL_CERT_DIR":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(
+        ssl.SSLContext, "load_default_certs", lambda c: authority.configure_trust(c)
+    )
+    web = start_web(server)
+    page, uncached = web.serve("https://site.test/a", article(TIDES)), web.network().tls.__wrapped__
+    assert reading(page, network=web.network(tls=uncached)).load() == []
+
+
 def test_a_proxy_gets_public_requests_only(web, searching):
     web.proxies = {"http": "http://me:pw@proxy.test:3128", "no": "direct.test"}
     web.dns = {"proxy.test": ["10.0.0.1"], "searx.test": ["10.0.0.2"], "inner.test": ["10.0.0.3"]}

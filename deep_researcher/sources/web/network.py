@@ -1,5 +1,6 @@
 """Everything by which the web code touches the outside world, so that a test can replace it."""
 
+import os
 import socket
 import ssl
 import threading
@@ -20,7 +21,10 @@ def _resolve(host: str) -> list[str]:
 
 @cache
 def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+    context = httpx.create_ssl_context()
+    if not (os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")):
+        context.load_default_certs()  # An office's own authority is in the system's store.
+    return context
 
 
 class Pace:

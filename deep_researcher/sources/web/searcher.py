@@ -7,15 +7,13 @@ from dataclasses import asdict, dataclass, field, replace
 from deep_researcher.errors import ReadError, SearchError
 from deep_researcher.evidence import Skipped
 from deep_researcher.sources.web.addresses import identity, page_url, shown
-from deep_researcher.sources.web.engines.base import Busy, Engine, Result, Results
+from deep_researcher.sources.web.engines.base import Engine, Result, Results, with_retries
 from deep_researcher.sources.web.engines.queries import as_text
 from deep_researcher.sources.web.keeping import DAY, Keeping
 from deep_researcher.sources.web.network import Network
 from deep_researcher.sources.web.store import Note, day_of
 from deep_researcher.sources.web.threads import start_all
 
-_BACK_OFF = (1.0, 4.0)
-_LONGEST_WAIT = 15.0
 _FUSION = 60
 
 
@@ -75,22 +73,12 @@ class Searcher:
             raise last
         try:
             # An engine that failed last time gets one try, so that an outage does not slow the run.
-            answer = self._with_retries(engine, query, () if last else _BACK_OFF)
+            answer = with_retries(lambda: engine.search(query), self._network, retry=not last)
         except SearchError as error:
             self._failed[engine.name] = error
             raise
         self._failed.pop(engine.name, None)
         return answer
-
-    def _with_retries(self, engine: Engine, query: str, waits: Sequence[float]) -> Results:
-        for wait in waits:
-            try:
-                return engine.search(query)
-            except Busy as busy:
-                if busy.wait > _LONGEST_WAIT:
-                    raise
-                self._network.sleep(max(wait, busy.wait))
-        return engine.search(query)
 
 
 def _loaded(note: Note) -> list[Result]:

@@ -87,8 +87,12 @@ class WebSource(_Pages):
         self._fetcher = Fetcher(client, allowed)
         self._library = Library(settings, keeping, allowed, self._fetch, notify, max_age=7 * DAY)
         self._originals = Originals()
+        self._advised = {""}
 
     def search(self, query: str, k: int) -> Found:
+        for advice in {engine.advice for engine in self._engines} - self._advised:
+            self._advised.add(advice)
+            self._library.notify(Progress(advice, warning=True))
         searched = self._searcher.search(query)
         readings = self._read(searched.results)
         skipped = [*searched.skipped, *(skip for r in readings for skip in r.skipped)]

@@ -3,9 +3,9 @@
 import base64
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from httpx import URL
 
@@ -14,9 +14,14 @@ from deep_researcher.settings import Settings
 from deep_researcher.sources.web.addresses import Allowed, parse_url, shown
 from deep_researcher.sources.web.client import Client, Reply
 from deep_researcher.sources.web.failures import TooSlow, Unreachable, printable
+from deep_researcher.sources.web.network import Network
 from deep_researcher.sources.web.store import Page
 
+T = TypeVar("T")
 RESULTS = 10
+_BACK_OFF = (1.0, 4.0)
+_LONGEST_WAIT = 60.0
+"""Limits are commonly by the minute."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,17 @@ class Busy(SearchError):
         self.wait = wait
 
 
+def with_retries(ask: Callable[[], T], network: Network, *, retry: bool = True) -> T:
+    for wait in _BACK_OFF if retry else ():
+        try:
+            return ask()
+        except Busy as busy:
+            if busy.wait > _LONGEST_WAIT:
+                raise
+            network.sleep(max(wait, busy.wait))
+    return ask()
+
+
 class Engine(ABC):
     name: ClassVar[str]
 
@@ -55,6 +71,11 @@ class Engine(ABC):
     def search(self, query: str) -> Results:
         """Best first. Raises `SearchError` for anything but an answer."""
 
+    @property
+    def advice(self) -> str:
+        """What the user could do to be served faster."""
+        return ""
+
     def serves(self, url: URL) -> bool:
         """Whether `read` gets this page, rather than an ordinary fetch."""
         return False
@@ -66,7 +87,7 @@ class Engine(ABC):
 class ApiEngine(Engine):
     """Requests go one at a time, `gap` seconds apart, to the address in `<name>_url` alone."""
 
-    gap: ClassVar[float] = 0.0
+    gap = 0.0
     refusals: ClassVar[Mapping[int, str]] = {}
     """Statuses that no retry will change, with their cure."""
 
@@ -116,6 +137,10 @@ class ApiEngine(Engine):
     def garbled(self) -> SearchError:
         return SearchError(f"{self.address} did not answer in its format; check {self.name}_url")
 
+    def limited(self) -> str:
+        """Called on HTTP 429. Gives the cure."""
+        return "try later"
+
     def _check(self, reply: Reply) -> None:
         # A refusal's body is never shown, as it may repeat the key.
         status = f"{self.address} answered HTTP {reply.status}"
@@ -123,8 +148,10 @@ class ApiEngine(Engine):
             raise SearchError(f"{status}; {cure}", permanent=True)
         if reply.busy:
             after = reply.headers.get("retry-after", "")
-            cause = "too many requests" if reply.status == 429 else "it is busy or down"
-            raise Busy(f"{status}: {cause}; try later", float(after) if after.isdecimal() else 0)
+            cause = "it is busy or down; try later"
+            if reply.status == 429:
+                cause = f"too many requests; {self.limited()}"
+            raise Busy(f"{status}: {cause}", float(after) if after.isdecimal() else 0)
         if reply.location:
             target = shown(reply.location.partition("?")[0])
             raise SearchError(

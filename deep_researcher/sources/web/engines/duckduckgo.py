@@ -14,7 +14,8 @@ from deep_researcher.sources.web.engines.queries import as_text
 from deep_researcher.sources.web.failures import printable
 
 _GAP = 2.0
-_CURE = "try later, or use another engine such as --web wikipedia"
+_OTHER = "start the run again with another engine, such as --web wikipedia"
+_CURE = f"try later, or {_OTHER}"
 _ADVERTS = ("https://duckduckgo.com/y.js?", "https://www.bing.com/aclick?")
 
 
@@ -52,7 +53,9 @@ def _results(engine: Duckduckgo, page: str) -> list[Result]:
     if "result--no-result" in page or 'class="no-results' in page:
         return []
     if not results:
-        raise SearchError('its answer was not a page of results; run `pip install -U "ddgs<10"`')
+        raise SearchError(
+            f'its answer was not a page of results; run `pip install -U "ddgs<10"`, or {_OTHER}'
+        )
     return [result for result in results if not result.url.startswith(_ADVERTS)][:RESULTS]
 
 

@@ -29,3 +29,6 @@ class SearXNG(ApiEngine):
         if not results:
             raise Busy(f"the engines behind {self.address} did not answer ({names}); try later")
         return Results(results, [f"some engines behind SearXNG did not answer: {names}"])
+
+    def limited(self) -> str:
+        return "its limiter turns programs away, so set `server.limiter: false` in its settings.yml"

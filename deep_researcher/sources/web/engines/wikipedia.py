@@ -1,5 +1,6 @@
 """Wikipedia through the MediaWiki API: `list=search` finds articles, `prop=extracts` reads them."""
 
+import re
 from types import MappingProxyType
 from typing import Any
 from urllib.parse import quote, unquote
@@ -7,7 +8,9 @@ from urllib.parse import quote, unquote
 from httpx import URL
 
 from deep_researcher.errors import SearchError
-from deep_researcher.sources.web.engines.base import ApiEngine, Busy, Result, Results
+from deep_researcher.settings import Settings
+from deep_researcher.sources.web.client import Client
+from deep_researcher.sources.web.engines.base import ApiEngine, Busy, Result, Results, with_retries
 from deep_researcher.sources.web.engines.queries import keywords
 from deep_researcher.sources.web.extracts import extract_page
 from deep_researcher.sources.web.failures import Declined, Unreachable, printable
@@ -15,13 +18,36 @@ from deep_researcher.sources.web.store import Page
 
 _ARTICLES = 5
 _ENOUGH = 2
+# Wikimedia allows 200 requests a minute to a User-Agent with a contact, and 10 to one without.
+_GAP, _ANONYMOUS_GAP = 0.31, 6.1
+_WIKIMEDIA = re.compile(
+    r"(?:^|\.)(?:wiki(?:pedia|books|media|news|quote|source|versity|voyage)|wiktionary)\.org$"
+)
+_SET_CONTACT = "set `contact` or DEEP_RESEARCHER_CONTACT to your email address"
 _PASSING = ("cirrussearch-too-busy-error", "cirrussearch-backend-error", "ratelimited", "maxlag")
 
 
 class Wikipedia(ApiEngine):
     name = "wikipedia"
-    gap = 0.2
     refusals = MappingProxyType({403: "set contact to your email address, as Wikipedia asks"})
+
+    def __init__(self, settings: Settings, client: Client) -> None:
+        super().__init__(settings, client)
+        self._anonymous = not re.search(r"@|://", settings.contact or "")
+        # A wiki of one's own has no such limit, unless it turns out to.
+        is_limited = self._anonymous and _WIKIMEDIA.search(URL(self.address).host)
+        self.gap = _ANONYMOUS_GAP if is_limited else _GAP
+
+    def limited(self) -> str:
+        if not self._anonymous:
+            return "try later"
+        self.gap = _ANONYMOUS_GAP
+        return _SET_CONTACT
+
+    @property
+    def advice(self) -> str:
+        slow = "Wikipedia allows 10 requests a minute with no contact, so a search takes up to 40 s"
+        return f"{slow}; {_SET_CONTACT}" if self.gap == _ANONYMOUS_GAP else ""
 
     def search(self, query: str) -> Results:
         terms = keywords(query)
@@ -35,9 +61,10 @@ class Wikipedia(ApiEngine):
 
     def read(self, url: URL) -> Page:
         title = unquote(str(url).removeprefix(f"{self.address}/wiki/")).replace("_", " ")
+        options = {"explaintext": 1, "exsectionformat": "wiki", "redirects": 1}
         try:
-            found = self._query(
-                prop="extracts", titles=title, explaintext=1, exsectionformat="wiki", redirects=1
+            found = with_retries(
+                lambda: self._query(prop="extracts", titles=title, **options), self.client.network
             )
         except SearchError as error:
             raise Unreachable(str(error)) from None
