@@ -52,6 +52,8 @@ class ChatReply:
     tool_calls: Sequence[ToolCall] = ()
     cached_tokens: int = 0
     """Of the prompt's tokens, those that the server says it did not have to read again."""
+    reasoned: bool = False
+    """The server gave or counted reasoning apart from the text."""
 
 
 class ChatModel(Protocol):

@@ -52,6 +52,8 @@ class Reply:
     error line, `stall` goes silent (before the headers, with no text) and `drip` never ends."""
     stream: bool = True
     """False answers with one JSON object, whatever was asked for."""
+    reasoning: str = ""
+    """Streamed apart from the text, as by a server that parses it out."""
 
 
 @dataclass
@@ -68,13 +70,17 @@ def in_turn(*answers):
 
 
 class ModelServer(ThreadingHTTPServer):
-    """`models` maps a name to what /api/show says of it. `without` lists paths that answer 404."""
+    """`models` maps a name to what /api/show says of it. `without` lists paths that answer 404.
 
-    def __init__(self, script=lambda call: "Hello.", *, models=None, without=()):
+    `tags` is added to what /api/tags says.
+    """
+
+    def __init__(self, script=lambda call: "Hello.", *, models=None, without=(), tags=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script = script
         self.models = {"fake": {"capabilities": ["completion"]}} if models is None else models
         self.without = without
+        self.tags = tags or {}
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.calls = []
         self.paths = []
@@ -110,7 +116,7 @@ class _Handler(BaseHTTPRequestHandler):
         path = None if self.path in server.without else self.path
         if path == "/api/tags":
             sizes = [{"name": n, "size": f.get("size", 1)} for n, f in server.models.items()]
-            self._json({"models": sizes})
+            self._json({"models": sizes} | server.tags)
         elif path == "/v1/models":
             self._json({"data": [{"id": name} for name in server.models]})
         elif path == "/api/show":
@@ -159,6 +165,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", kind)
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
+        if reply.reasoning:
+            self._emit(call, _reasoning(call, reply.reasoning))
         for piece in re.findall(r"\s*\S{1,5}|\s+", reply.text):
             self._emit(call, _event(call, piece))
         while reply.end == "drip" and not self.server.stopping.is_set():
@@ -202,10 +210,20 @@ def _error(api, message):
     return {"error": message if api == "ollama" else {"message": message}}
 
 
+def _reasoning(call, text):
+    event = _event(call, "")
+    if call.api == "ollama":
+        event["message"]["thinking"] = text
+    else:
+        event["choices"][0]["delta"]["reasoning_content"] = text
+    return event
+
+
 def _event(call, text, finished=None, key="delta"):
     """A word counts as a token."""
     message = {"role": "assistant", "content": text}
-    read, written = len(call.prompt.split()), len(finished.text.split()) if finished else 0
+    read = len(call.prompt.split())
+    written = len(f"{finished.reasoning} {finished.text}".split()) if finished else 0
     if call.api == "ollama":
         event = {"model": call.body["model"], "message": message, "done": bool(finished)}
         last = finished and {

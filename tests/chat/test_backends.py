@@ -26,7 +26,7 @@ def test_ollama_gets_one_context_every_sampling_value_and_no_thinking():
         model = open_chat(Settings(model="ollama:fake", ollama_host=server.url[len("http://") :]))
         model.complete(ASK)
         model.complete(ChatRequest(ASK.messages, 9, stop=["\n"]))
-    first, second = (call.body["options"] for call in server.calls)
+    _probe, first, second = (call.body["options"] for call in server.calls)
     assert first["num_ctx"] == second["num_ctx"] == model.context_tokens == 2048
     assert (first["repeat_penalty"], first["temperature"], second["stop"]) == (1.2, 0, ["\n"])
     assert {"top_k", "top_p", "min_p", "seed", "repeat_last_n"} <= set(first)
@@ -72,6 +72,9 @@ def test_the_default_is_ollamas_best_local_chat_model():
         "big:cloud": CHAT | {"size": 4_000_000_000},
         "alias": CHAT | {"remote_host": "https://x.invalid", "size": 3_000_000_000},
         "huge": CHAT | {"size": 40_000_000_000},
+        "qwen3-vl:4b": CHAT | {"size": 3_300_000_000},
+        "qwen2.5vl:3b": CHAT | {"size": 3_200_000_000},
+        "llama3.2-vision": CHAT | {"size": 5_900_000_000},
         "tiny": CHAT | {"size": 100_000_000},
         "right": CHAT | {"size": 2_500_000_000},
     }
@@ -115,12 +118,59 @@ def test_what_a_server_rejects_is_dropped_once_with_a_warning(field, kept, words
 
 
 def test_another_bad_request_does_not_cost_the_schema():
-    with ModelServer(lambda call: Status(400, "too long") if call.number < 4 else "[]") as server:
+    with ModelServer(lambda call: Status(400, "too long")) as server:
         model = open_chat(Settings(model="openai:fake", base_url=server.url))
         with pytest.raises(ModelError, match="too long"):
             model.complete(ASK_JSON)
+        server.script = lambda call: "[]"
         model.complete(ASK_JSON)
     assert server.calls[-1].schema == ASK_JSON.schema
+
+
+def as_openai(call):
+    """As its reasoning models do, it names one wrong field at a time."""
+    body = call.body
+    for field in ("top_k", "min_p", "repeat_penalty", "chat_template_kwargs"):
+        if field in body:
+            return Status(400, f"Unknown parameter: '{field}'.")
+    if "max_tokens" in body:
+        cure = "Use 'max_completion_tokens' instead."
+        return Status(400, f"Unsupported parameter: 'max_tokens' is not supported. {cure}")
+    if body.get("temperature", 1) != 1:
+        return Status(400, "Unsupported value: 'temperature' does not support 0 with this model.")
+    return "[]"
+
+
+def test_a_hosted_reasoning_model_gets_only_the_fields_that_it_takes():
+    with ModelServer(as_openai) as server:
+        model = open_chat(Settings(model="openai:fake", base_url=server.url))
+        assert model.complete(ASK_JSON).text == "[]"
+        before = len(server.calls)
+        model.complete(ASK_JSON)
+    [last] = server.calls[before:]
+    assert (last.body["max_completion_tokens"], last.schema) == (50, ASK_JSON.schema)
+
+
+def test_the_error_is_the_one_that_no_dropped_field_cures():
+    def script(call):
+        return Status(400, "Unknown parameter: 'top_k'" if "top_k" in call.body else "no credit")
+
+    with ModelServer(script) as server, pytest.raises(ModelError, match="no credit"):
+        open_chat(Settings(model="openai:fake", base_url=server.url)).complete(ASK)
+
+
+def test_a_llama_server_that_has_ollamas_routes_is_not_taken_for_it():
+    with ModelServer(tags={"object": "list", "data": [{"id": "fake"}]}) as server:
+        model = open_chat(Settings(base_url=f"{server.url}/v1"))
+        assert (model.name, model.complete(ASK).text) == ("openai:fake", "Hello.")
+
+
+def test_an_ollama_runner_that_ignores_the_format_is_shown_the_schema():
+    said = []
+    with ModelServer(lambda call: "[]" if '"array"' in call.prompt else "Because.") as server:
+        model = open_chat(Settings(model="ollama:fake", base_url=server.url), said.append)
+        assert [model.complete(ASK_JSON).text for _ in range(3)] == ["Because.", "[]", "[]"]
+    assert [(note.warning, "JSON schema" in note.message) for note in said] == [(True, True)]
 
 
 def test_any_langchain_model_works():

@@ -1,8 +1,11 @@
 """A real small model, on each real engine."""
 
 import json
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -99,6 +102,21 @@ def test_a_damaged_file_is_one_line(tmp_path):
     with pytest.raises(ModelError, match=r"could not load .*half.gguf: .*(corrupt|incomplete)"):
         model.complete(ChatRequest(CAPITAL, 5))
     model.close()
+
+
+def test_a_template_that_always_opens_a_think_block_is_refused(tmp_path):
+    template = (
+        "{% for m in messages %}<|im_start|>{{ m.role }}\n"
+        "{% if m.reasoning_content %}<think>\n{{ m.reasoning_content }}\n</think>\n\n{% endif %}"
+        "{{ m.content }}<|im_end|>\n{% endfor %}"
+        "{% if add_generation_prompt %}<|im_start|>assistant\n<think>\n{% endif %}"
+    )
+    edit = [sys.executable, "-m", "gguf.scripts.gguf_new_metadata", "--chat-template", template]
+    subprocess.run([*edit, weights(), tmp_path / "thinker.gguf"], check=True, capture_output=True)
+    with closing(open_chat(Settings(model="thinker.gguf", threads=1))) as model:
+        for request in ChatRequest(CAPITAL, 8), ChatRequest(CAPITAL, 20, schema=CITY):
+            with pytest.raises(ModelError, match=r"cannot stop thinking.*--model hf:"):
+                model.complete(request)
 
 
 def test_llama_server(tmp_path):

@@ -3,19 +3,31 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from deep_researcher.errors import ResearchError
 from deep_researcher.models.chat.calls import Backend, Chat
 from deep_researcher.models.chat.spec import Spec, check_spec
+from deep_researcher.models.chat.weights import cached_weights
+from deep_researcher.models.downloads import with_sizes
 from deep_researcher.protocols import Notify, Progress, silent
 from deep_researcher.settings import Settings
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
-__all__ = ["Chat", "Finding", "check_spec", "describe", "from_langchain", "open_chat"]
+__all__ = [
+    "Chat",
+    "Finding",
+    "awaits_download",
+    "check_spec",
+    "describe",
+    "from_langchain",
+    "open_chat",
+]
 
 _MODULES = {"ollama": "ollama", "openai": "openai", "hf": "embedded", "file": "embedded"}
 
@@ -27,9 +39,14 @@ class Finding:
     """When not ok, it ends with the cure."""
 
 
-def open_chat(settings: Settings, notify: Notify = silent) -> Chat | None:
+def open_chat(settings: Settings, notify: Notify = silent, *, ask_hub: bool = True) -> Chat | None:
     """None only for the model "none". An embedded model loads at its first request."""
-    spec = _choose(settings, notify, ask_hub=True)
+
+    def vet(spec: Spec) -> None:
+        with closing(Chat(_open(spec, settings, notify), settings.call_timeout, notify)) as chat:
+            chat.require_answers()
+
+    spec = _choose(settings, notify, ask_hub=ask_hub, vet=vet)
     if spec.kind == "none":
         return None
     backend = _open(spec, settings, notify)
@@ -58,29 +75,36 @@ def describe(settings: Settings) -> list[Finding]:
             return [Finding(True, "no chat model: a run gives a brief of quotes")]
         backend = _open(spec, settings, note)
         backend.close()
+        if _MODULES[spec.kind] != "embedded":
+            return [*findings, Finding(True, f"{backend.name}: its server answers")]
+        from deep_researcher.models.chat.engine import try_engine
+
+        try_engine()
     except ResearchError as error:
         return [*findings, Finding(False, str(error))]
-    if _MODULES[spec.kind] != "embedded":
-        return [*findings, Finding(True, f"{backend.name}: its server answers")]
     return [*findings, _embedded_finding(spec, settings)]
 
 
-def _embedded_finding(spec: Spec, settings: Settings) -> Finding:
-    from deep_researcher.models.chat.embedded import is_downloaded
+def awaits_download(model: str) -> bool:
+    return model.startswith("hf:") and cached_weights(model.removeprefix("hf:")) is None
 
-    if is_downloaded(spec):
+
+def _embedded_finding(spec: Spec, settings: Settings) -> Finding:
+    if not awaits_download(str(spec)):
         return Finding(True, f"{spec} is on this machine and runs on the embedded llama.cpp")
     if settings.offline:
         return Finding(False, f"{spec} is not downloaded yet; run once without --offline")
-    return Finding(True, f"{spec} is not downloaded yet; the first run fetches it")
+    return Finding(True, f"not downloaded yet: the first run fetches {with_sizes([spec.name])}")
 
 
-def _choose(settings: Settings, notify: Notify, *, ask_hub: bool) -> Spec:
+def _choose(
+    settings: Settings, notify: Notify, *, ask_hub: bool, vet: Callable[[Spec], None] | None = None
+) -> Spec:
     if (spec := check_spec(settings)).kind != "default":
         return spec
     from deep_researcher.models.chat import default
 
-    served = default.from_server(settings, notify)
+    served = default.from_server(settings, notify, vet)
     return served or default.embedded(settings, notify, ask_hub=ask_hub)
 
 

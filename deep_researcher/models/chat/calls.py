@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import socket
 import threading
 import time
@@ -13,7 +14,7 @@ from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from deep_researcher.errors import ModelError, OutOfTime
-from deep_researcher.models.chat.thinking import strip_thinking
+from deep_researcher.models.chat import thinking
 from deep_researcher.protocols import ChatReply, ChatRequest, Notify, Progress
 
 T = TypeVar("T")
@@ -71,6 +72,13 @@ def bounded(work: Callable[[], T], check: Callable[[], None]) -> T:
         attempt.abandon()
 
 
+def with_schema_in_prompt(request: ChatRequest) -> ChatRequest:
+    """For a server that does not hold a reply to its schema."""
+    *earlier, last = request.messages
+    content = f"{last.content}\n\nJSON: {json.dumps(dict(request.schema or {}))}"
+    return replace(request, messages=[*earlier, replace(last, content=content)])
+
+
 class Backend(Protocol):
     """One way to reach a model. It translates its errors to `ModelError` or `Transient`."""
 
@@ -79,6 +87,8 @@ class Backend(Protocol):
     context_tokens: int
     calls_tools: bool
     """As far as is known after `load`."""
+    thinks: bool
+    """Its server says that it reasons, though not whether it can be told not to."""
 
     def load(self) -> None:
         """Whatever must happen before a request, and does not count against its time."""
@@ -99,6 +109,8 @@ class Chat:
         self._notify = notify
         self._pauses = pauses
         self._closed = threading.Event()
+        self._probing = threading.Lock()
+        self._only_thinks: bool | None = None
 
     @property
     def name(self) -> str:
@@ -122,6 +134,27 @@ class Chat:
         return self._backend.calls_tools
 
     def complete(self, request: ChatRequest) -> ChatReply:
+        if self._backend.thinks or self._only_thinks:
+            self.require_answers(request.deadline)
+        reply = self._send(request)
+        if thinking.may_be_reasoning(reply):
+            self.require_answers(request.deadline)
+        if thinking.is_all_reasoning(reply):
+            said = f"A reply of {self.name} held only reasoning; an instruct model would do better."
+            self._notify(Progress(said, warning=True))
+        return replace(reply, text=thinking.strip_thinking(reply.text))
+
+    def require_answers(self, deadline: float | None = None) -> None:
+        """Asks once for a single word, and refuses a model that thinks instead."""
+        with self._probing:
+            if self._only_thinks is None:
+                reply = self._send(replace(thinking.PROBE, deadline=deadline))
+                suspect = self._backend.thinks or thinking.may_be_reasoning(reply)
+                self._only_thinks = thinking.is_all_reasoning(reply) or (reply.cut_off and suspect)
+        if self._only_thinks:
+            raise thinking.OnlyThinks(self.name)
+
+    def _send(self, request: ChatRequest) -> ChatReply:
         self.load(request.deadline)
         limit = time.monotonic() + self._timeout
 
@@ -136,8 +169,7 @@ class Chat:
         pauses = list(self._pauses)
         while True:
             try:
-                reply = bounded(lambda: self._backend.send(request), check)
-                return replace(reply, text=strip_thinking(reply.text))
+                return bounded(lambda: self._backend.send(request), check)
             except Transient as error:
                 check()
                 if not pauses:

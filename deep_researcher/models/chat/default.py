@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import itertools
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from deep_researcher.errors import ModelError
 from deep_researcher.models import hub
+from deep_researcher.models.chat.engine import require_engine
 from deep_researcher.models.chat.ollama_catalog import Catalog
 from deep_researcher.models.chat.spec import Spec, is_loopback
+from deep_researcher.models.chat.thinking import OnlyThinks
 from deep_researcher.models.chat.weights import cached_weights
 from deep_researcher.models.chat.wire import Unreachable
 from deep_researcher.protocols import Notify, Progress
@@ -32,24 +36,42 @@ CANDIDATES = (
     Candidate("unsloth/Qwen3-1.7B-GGUF/Qwen3-1.7B-Q4_0.gguf", 0, 1),
     Candidate("ibm-granite/granite-3.3-2b-instruct", 0, 1),
 )
+_MODEST_GB = 8.0
 
 
-def from_server(settings: Settings, notify: Notify) -> Spec | None:
-    """A server's model. Only a server named by `base_url` has to have one."""
+def from_server(
+    settings: Settings, notify: Notify, vet: Callable[[Spec], None] | None = None
+) -> Spec | None:
+    """A server's model. Only a server named by `base_url` has to have one.
+
+    `vet` tries a model that can think, and raises `OnlyThinks` if it cannot stop.
+    """
+    refusal = None
     with contextlib.closing(Catalog(settings)) as catalog:
         if settings.offline and not is_loopback(catalog.url):
             notify(Progress(f"Offline, so Ollama at {catalog.place} is not used", warning=True))
             return None
         try:
-            if model := catalog.best_local():
-                return Spec("ollama", model.name)
-            reason = f"Ollama at {catalog.place} has no local chat model"
+            for model in catalog.local_models():
+                spec = Spec("ollama", model.name)
+                try:
+                    if vet and model.thinks:
+                        vet(spec)
+                    return spec
+                except OnlyThinks as error:
+                    refusal = error
+                    notify(Progress(f"Passed over: {error}", warning=True))
+            reason = (
+                f"Ollama at {catalog.place} has no {'other ' if refusal else ''}local chat model"
+            )
         except ModelError as error:
             if isinstance(error, Unreachable) and not (settings.ollama_host or settings.base_url):
                 return None
             if isinstance(error, Unreachable) and settings.base_url:
                 raise
             reason = str(error).rpartition("; ")[0]
+    if settings.base_url and refusal:
+        raise refusal
     if settings.base_url:
         return Spec("openai")
     notify(Progress(f"Using the embedded model, as {reason}", warning=True))
@@ -63,6 +85,7 @@ def embedded(
     ask_hub: bool = True,
     candidates: Sequence[Candidate] = CANDIDATES,
 ) -> Spec:
+    require_engine()
     memory = _memory_gb()
     names = [c.name for c in candidates if memory >= c.memory_gb and cpu_count() >= c.cores]
     if ready := next((name for name in names if cached_weights(name)), None):
@@ -82,10 +105,14 @@ def embedded(
 
 
 def _memory_gb() -> float:
+    if sys.platform == "win32":
+        kilobytes = ctypes.c_ulonglong()
+        known = ctypes.windll.kernel32.GetPhysicallyInstalledSystemMemory(ctypes.byref(kilobytes))
+        return kilobytes.value / 2**20 if known else _MODEST_GB
     try:
         total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    except (AttributeError, ValueError, OSError):
-        return 8  # Windows has no sysconf, so assume a modest laptop.
+    except (ValueError, OSError):
+        return _MODEST_GB
     with contextlib.suppress(OSError, ValueError):  # No container, or one with no limit.
         total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return total / 2**30

@@ -11,11 +11,11 @@ import httpx
 from deep_researcher.errors import ModelError
 from deep_researcher.models.chat import wire
 from deep_researcher.models.chat.calls import Transient
-from deep_researcher.models.chat.engine import Engine
+from deep_researcher.models.chat.engine import Engine, require_engine
 from deep_researcher.models.chat.openai import post_chat, request_body
 from deep_researcher.models.chat.slots import Slots
 from deep_researcher.models.chat.spec import Spec
-from deep_researcher.models.chat.weights import cached_weights, fetch_weights
+from deep_researcher.models.chat.weights import fetch_weights
 from deep_researcher.protocols import ChatReply, ChatRequest, Notify, Progress
 from deep_researcher.settings import Settings
 
@@ -29,11 +29,8 @@ _ONE_LINE = {
 
 
 def open_backend(spec: Spec, settings: Settings, notify: Notify) -> EmbeddedBackend:
+    require_engine()
     return EmbeddedBackend(spec, settings, notify)
-
-
-def is_downloaded(spec: Spec) -> bool:
-    return spec.kind == "file" or cached_weights(spec.name) is not None
 
 
 def _template_has_tools(client: httpx.Client) -> bool:
@@ -47,6 +44,7 @@ class EmbeddedBackend:
         self.slots = settings.slots or _SLOTS
         self.context_tokens = settings.context_tokens
         self.calls_tools = False
+        self.thinks = False
         self._spec = spec
         self._settings = settings
         self._notify = notify

@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import weakref
+from importlib.util import find_spec
 from pathlib import Path
 
 import httpx
@@ -26,6 +27,29 @@ from deep_researcher.settings import cpu_count
 
 _LONGEST_SOCKET_PATH = 100
 _LOG_TAIL_BYTES = 4000
+_OR_A_SERVER = "or start Ollama, or give LM Studio's address with --base-url"
+
+
+def require_engine() -> None:
+    if not find_spec("xllamacpp"):
+        raise ModelError(
+            f"the embedded llama.cpp is not installed; run `pip install xllamacpp`, {_OR_A_SERVER}"
+        )
+
+
+def try_engine() -> None:
+    """In a process of its own, as on an old processor the import itself can crash."""
+    done = subprocess.run([sys.executable, "-P", "-c", "import xllamacpp"], capture_output=True)
+    if done.returncode:
+        cause = "".join(done.stderr.decode(errors="replace").strip().splitlines()[-1:])
+        cure = "run `pip install --force-reinstall xllamacpp`"
+        if "cannot open shared object" in cause:
+            cure = "install that library with the system's package manager"
+        elif not cause:
+            cause, cure = "it crashed, as on a processor with no AVX2", "use --model none"
+        raise ModelError(
+            f"the embedded llama.cpp cannot start ({wire.brief(cause)}); {cure}, {_OR_A_SERVER}"
+        )
 
 
 class Engine:

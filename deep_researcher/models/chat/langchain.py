@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import json
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from deep_researcher.errors import ModelError
-from deep_researcher.models.chat.calls import Transient, current_attempt
+from deep_researcher.models.chat.calls import Transient, current_attempt, with_schema_in_prompt
 from deep_researcher.models.chat.wire import brief
 from deep_researcher.protocols import ChatReply, ChatRequest, ToolCall
 from deep_researcher.settings import Settings
@@ -65,6 +64,7 @@ class LangChainBackend:
         self.slots = settings.slots or 1
         self.context_tokens = getattr(model, "num_ctx", None) or settings.context_tokens
         self.calls_tools = True
+        self.thinks = False
         self._model = model
         self._settings = settings
 
@@ -83,9 +83,7 @@ class LangChainBackend:
         if request.schema is not None and "format" in fields:
             options["format"] = dict(request.schema)
         elif request.schema is not None:
-            *earlier, last = request.messages
-            content = f"{last.content}\n\nJSON: {json.dumps(dict(request.schema))}"
-            request = replace(request, messages=[*earlier, replace(last, content=content)])
+            request = with_schema_in_prompt(request)
         try:
             bound = model.bind_tools(list(map(dict, request.tools))) if request.tools else model
             return stream_reply(bound, request, self._settings, **options)

@@ -8,8 +8,8 @@ from typing import Any
 import httpx
 
 from deep_researcher.errors import ModelError
-from deep_researcher.models.chat import wire
-from deep_researcher.models.chat.calls import SAMPLING, Transient
+from deep_researcher.models.chat import thinking, wire
+from deep_researcher.models.chat.calls import SAMPLING, Transient, with_schema_in_prompt
 from deep_researcher.models.chat.ollama_catalog import (
     CURE,
     Catalog,
@@ -19,11 +19,8 @@ from deep_researcher.models.chat.ollama_catalog import (
     refuse_cloud,
 )
 from deep_researcher.models.chat.spec import Spec, shown
-from deep_researcher.protocols import ChatReply, ChatRequest, Notify
+from deep_researcher.protocols import ChatReply, ChatRequest, Notify, Progress
 from deep_researcher.settings import Settings, ollama_slots
-
-# gpt-oss cannot stop thinking, and its thoughts count against the cap.
-_THINKING_ALLOWANCE = 512
 
 
 def open_backend(spec: Spec, settings: Settings, notify: Notify) -> OllamaBackend:
@@ -35,18 +32,19 @@ def open_backend(spec: Spec, settings: Settings, notify: Notify) -> OllamaBacken
         raise ModelError(
             f"{model.name} at {catalog.place} is not a chat model; choose one from `ollama list`"
         )
-    return OllamaBackend(catalog.url, model, settings)
+    return OllamaBackend(catalog.url, model, settings, notify)
 
 
 class OllamaBackend:
-    def __init__(self, url: str, model: OllamaModel, settings: Settings) -> None:
+    def __init__(self, url: str, model: OllamaModel, settings: Settings, notify: Notify) -> None:
         from langchain_ollama import ChatOllama
 
         self.name = f"ollama:{model.name}"
         self.slots = settings.slots or ollama_slots()
         self.calls_tools = model.calls_tools
         self._always_thinks = bool(model.thinks) and "gpt-oss" in model.name
-        self._allowance = _THINKING_ALLOWANCE if self._always_thinks else 0
+        self.thinks = bool(model.thinks) and not self._always_thinks
+        self._allowance = thinking.ALLOWANCE if self._always_thinks else 0
         # One value for every request, as a change makes Ollama load the model again.
         self._num_ctx = min(settings.context_tokens, model.context_tokens or 2**31)
         self.context_tokens = self._num_ctx - self._allowance
@@ -54,6 +52,8 @@ class OllamaBackend:
         self._model = model.name
         self._place = shown(url)
         self._settings = settings
+        self._notify = notify
+        self._ignores_format = False
         self._chat = ChatOllama(
             model=model.name,
             base_url=url,
@@ -69,6 +69,20 @@ class OllamaBackend:
         """No connection outlives its request."""
 
     def send(self, request: ChatRequest) -> ChatReply:
+        """Some of Ollama's runners, such as MLX, take a `format` and pay it no heed."""
+        if request.schema is None:
+            return self._send(request)
+        if self._ignores_format:
+            return self._send(with_schema_in_prompt(request))
+        reply = self._send(request)
+        text = thinking.strip_thinking(reply.text)
+        if text and not text.startswith(("{", "[")) and not thinking.may_be_reasoning(reply):
+            self._ignores_format = True  # The caller's second try will show it the schema.
+            said = f"Ollama does not hold {self.name} to a JSON schema, so prompts now include it."
+            self._notify(Progress(said, warning=True))
+        return reply
+
+    def _send(self, request: ChatRequest) -> ChatReply:
         from ollama import ResponseError
 
         from deep_researcher.models.chat.langchain import stream_reply

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,8 @@ CURE = "start Ollama with `ollama serve`, or give its address with --base-url"
 _LIST_SECONDS = 3.0
 # Beyond this, a model is unlikely to be quick on the machine that it was pulled to.
 _COMFORTABLE_BYTES = 6e9
+# By name, since good general models such as gemma3 also have the "vision" capability.
+_SPECIALIST = re.compile(r"code|guard|ocr|base|llava|vision|moondream|minicpm-v|(?<![a-z])vl\b")
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,8 @@ class Catalog:
         status, listing = wire.probe(self._client, "/api/tags", CURE, seconds=seconds)
         if status in (401, 403):
             raise wire.refusal(status, listing, self.place)
-        if status != 200 or "models" not in listing:
+        # Some builds of llama-server answer here too, with OpenAI's list beside Ollama's.
+        if status != 200 or "models" not in listing or "data" in listing:
             return None
         models = wire.entries(listing, "models")
         return [{**model, "name": str(model.get("name") or model.get("model"))} for model in models]
@@ -62,12 +66,12 @@ class Catalog:
             raise ModelError(missing(name, self.place) + also)
         return _model(name, {**entry, **facts})
 
-    def best_local(self) -> OllamaModel | None:
-        """The largest local chat model of a comfortable size, else the smallest."""
+    def local_models(self) -> Iterator[OllamaModel]:
+        """Chat models, from the largest of a comfortable size down, then from the smallest up."""
 
         def rank(entry: dict[str, Any]) -> tuple[bool, bool, float]:
             size = entry["size"] if isinstance(entry.get("size"), int) else 0
-            special = bool(re.search("code|guard|ocr|llava|base", entry["name"].lower()))
+            special = bool(_SPECIALIST.search(entry["name"].lower()))
             large = size > _COMFORTABLE_BYTES
             return special, large, size if large else -size
 
@@ -75,8 +79,7 @@ class Catalog:
             if not _model(entry["name"], entry).cloud:
                 model = _model(entry["name"], {**entry, **self._show(entry["name"])[1]})
                 if model.chats and not model.cloud:
-                    return model
-        return None
+                    yield model
 
     def _show(self, name: str) -> tuple[int, dict[str, Any]]:
         return wire.probe(self._client, "/api/show", CURE, {"model": name})
@@ -99,14 +102,12 @@ def refuse_cloud(name: str, settings: Settings) -> None:
         raise UsageError(f"{cause}; choose a local model, or set allow_cloud = true")
 
 
-def refuse_cloud_behind_openai(
-    client: httpx.Client, url: str, model: dict[str, Any], settings: Settings
-) -> None:
-    """Ollama speaks OpenAI's format too, and relays cloud models there all the same."""
-    name = model["id"]
+def behind_openai(client: httpx.Client, url: str, name: str) -> OllamaModel:
+    """Ollama speaks OpenAI's format too, where nothing says that a model thinks or is remote."""
+    if _cloud_name(name):
+        return _model(name, {})
     show = url.removesuffix("/v1") + "/api/show"
-    if _cloud_name(name) or _model(name, wire.probe(client, show, CURE, {"model": name})[1]).cloud:
-        refuse_cloud(name, settings)
+    return _model(name, wire.probe(client, show, CURE, {"model": name})[1])
 
 
 def _cloud_name(name: str) -> bool:

@@ -11,16 +11,24 @@ from urllib.parse import urlsplit
 import httpx
 
 from deep_researcher.errors import ModelError
-from deep_researcher.models.chat import wire
-from deep_researcher.models.chat.calls import SAMPLING, Transient
-from deep_researcher.models.chat.ollama_catalog import refuse_cloud_behind_openai
+from deep_researcher.models.chat import thinking, wire
+from deep_researcher.models.chat.calls import SAMPLING, Transient, with_schema_in_prompt
+from deep_researcher.models.chat.ollama_catalog import OllamaModel, behind_openai, refuse_cloud
 from deep_researcher.models.chat.spec import Spec, server_url, shown
 from deep_researcher.protocols import ChatReply, ChatRequest, Notify, Progress, ToolCall
 from deep_researcher.settings import Settings, nearest
 
 _CURE = "start the server (`lms server start`, `llama-server` or `vllm serve`) or fix --base-url"
-_SCHEMA = ("response_format",)
-_EXTRAS = (*SAMPLING, "repeat_penalty", "repetition_penalty", "chat_template_kwargs")
+_SCHEMA = frozenset({"response_format"})
+_SAMPLING = frozenset({*SAMPLING, "repeat_penalty", "repetition_penalty"})
+_EXTRAS = _SAMPLING | {"chat_template_kwargs", "stream_options"}
+_EFFORT = frozenset({"reasoning_effort"})
+_MISSED = {
+    "a JSON schema": _SCHEMA,
+    "llama.cpp's sampling options": _SAMPLING,
+    "a temperature": {"temperature"},
+}
+"""A model that then thinks is noticed by its replies, so that switch goes with no warning."""
 
 
 class _Rejected(ModelError):
@@ -33,15 +41,15 @@ def open_backend(spec: Spec, settings: Settings, notify: Notify) -> OpenAIBacken
     client = httpx.Client(base_url=url, **wire.client_options(url, settings.api_key))
     try:
         model = _find(client, spec.name, shown(url))
-        if not settings.allow_cloud or settings.offline:
-            refuse_cloud_behind_openai(client, url, model, settings)
+        if (facts := behind_openai(client, url, model["id"])).cloud:
+            refuse_cloud(facts.name, settings)
     except BaseException:
         client.close()
         raise
     stated = model.get("max_model_len") or (model.get("meta") or {}).get("n_ctx")
     context = min(settings.context_tokens, stated) if isinstance(stated, int) else None
     return OpenAIBackend(
-        client, model["id"], settings.slots or 1, context or settings.context_tokens, notify
+        client, facts, settings.slots or 1, context or settings.context_tokens, notify
     )
 
 
@@ -69,14 +77,21 @@ def _find(client: httpx.Client, name: str, place: str) -> dict[str, Any]:
 
 class OpenAIBackend:
     def __init__(
-        self, client: httpx.Client, model: str, slots: int, context_tokens: int, notify: Notify
+        self,
+        client: httpx.Client,
+        model: OllamaModel,
+        slots: int,
+        context_tokens: int,
+        notify: Notify,
     ) -> None:
-        self.name = f"openai:{model}"
+        self.name = f"openai:{model.name}"
         self.slots = slots
-        self.context_tokens = context_tokens
+        self._allowance = thinking.ALLOWANCE if "gpt-oss" in model.name.lower() else 0
+        self.context_tokens = context_tokens - self._allowance
         self.calls_tools = True
+        self.thinks = bool(model.thinks) and not self._allowance
         self._client = client
-        self._model = model
+        self._model = model.name
         self._place = shown(str(client.base_url)).rstrip("/")
         self._notify = notify
         self._refused: frozenset[str] = frozenset()
@@ -89,35 +104,47 @@ class OpenAIBackend:
 
     def send(self, request: ChatRequest) -> ChatReply:
         """Leaves out what the server rejects, and remembers that only if it then answers."""
-        body = {"model": self._model, **request_body(request)}
-        tried: list[set[str]] = []
+        body = self._body(request)
+        left_out, named = self._refused & body.keys(), frozenset[str]()
+        guesses = iter((_EFFORT, _SCHEMA, _EXTRAS, _EFFORT | _EXTRAS, _EFFORT | _EXTRAS | _SCHEMA))
+        tried: list[frozenset[str]] = []
         failures: list[_Rejected] = []
-        extras = (*_EXTRAS, "stream_options")
-        for fields in ((), _SCHEMA, extras, (*_SCHEMA, *extras)):
-            left_out = (self._refused | set(fields)) & set(body)
-            if left_out in tried:
-                continue
-            tried.append(set(left_out))
-            try:
-                reply = self._post(_without(body, left_out))
-            except _Rejected as error:
-                failures.append(error)
-                continue
-            if new := left_out - self._refused:
-                self._refused |= new
-                self._warn(new, failures[0])
-            return reply
+        guess: frozenset[str] | None = frozenset()
+        while guess is not None:
+            if (fields := (left_out | named | guess) & body.keys()) not in tried:
+                tried.append(frozenset(fields))
+                try:
+                    reply = self._post(self._body(request, tried[-1]))
+                except _Rejected as error:
+                    failures.append(error)
+                    if more := _blamed(error) - fields:
+                        named |= more
+                        continue
+                else:
+                    self._remember(tried[-1], failures)
+                    return reply
+            guess = next(guesses, None)
         if request.tools:
             self.calls_tools = False
             return ChatReply("")
-        raise ModelError(str(failures[0]))
+        raise ModelError(str(failures[-1]))
 
-    def _warn(self, fields: frozenset[str], error: ModelError) -> None:
-        lost = ["a JSON schema"] if fields & set(_SCHEMA) else []
-        lost += ["llama.cpp's sampling options"] if fields - set(_SCHEMA) else []
-        cause = str(error).rpartition("; ")[0]
-        message = f"Requests to {self.name} now go without {' or '.join(lost)}: {cause}"
-        self._notify(Progress(message, warning=True))
+    def _body(self, request: ChatRequest, without: frozenset[str] = frozenset()) -> dict[str, Any]:
+        body = request_body(with_schema_in_prompt(request) if without & _SCHEMA else request)
+        body["max_tokens"] += self._allowance
+        # LM Studio and Ollama heed this, and not the template's switch.
+        body["reasoning_effort"] = "low" if self._allowance else "none"
+        if "max_tokens" in without:
+            body["max_completion_tokens"] = body["max_tokens"]
+        return {"model": self._model, **{k: v for k, v in body.items() if k not in without}}
+
+    def _remember(self, fields: frozenset[str], failures: list[_Rejected]) -> None:
+        new = fields - self._refused
+        self._refused |= new
+        if lost := [what for what, group in _MISSED.items() if new & group]:
+            cause = str(failures[0]).rpartition("; ")[0]
+            message = f"Requests to {self.name} now go without {' or '.join(lost)}: {cause}"
+            self._notify(Progress(message, warning=True))
 
     def _post(self, body: dict[str, Any]) -> ChatReply:
         try:
@@ -150,13 +177,13 @@ def request_body(request: ChatRequest) -> dict[str, Any]:
     return body
 
 
-def _without(body: dict[str, Any], fields: frozenset[str]) -> dict[str, Any]:
-    kept = {key: value for key, value in body.items() if key not in fields}
-    if "response_format" in fields:
-        *earlier, last = body["messages"]
-        schema = json.dumps(body["response_format"]["json_schema"]["schema"])
-        kept["messages"] = [*earlier, {**last, "content": f"{last['content']}\n\nJSON: {schema}"}]
-    return kept
+def _blamed(error: _Rejected) -> frozenset[str]:
+    """The fields that the error names. A cap that is merely too high is not a wrong field."""
+    words = frozenset(re.findall(r"\w+", str(error)))
+    fields = words & {*_EFFORT, "temperature"}
+    if "max_completion_tokens" in words and re.search("(?i)unsupported|not supported", str(error)):
+        fields |= {"max_tokens"}
+    return fields | _EXTRAS if words & _EXTRAS else fields
 
 
 def post_chat(client: httpx.Client, body: dict[str, Any], place: str) -> ChatReply:
@@ -203,19 +230,21 @@ def _collect(events: Iterable[Any], place: str) -> ChatReply:
     parts: list[str] = []
     usage: dict[str, Any] = {}
     calls: dict[int, ToolCall] = {}
-    reason, done = None, False
+    reason, done, reasoned = None, False, False
     for event in events:
         if event.get("error"):
             raise wire.refusal(200, event, place)
         for choice in (event.get("choices") or [])[:1]:
             message = choice.get("delta") or choice.get("message") or {}
             parts.append(message.get("content") or "")
+            reasoned |= bool(message.get("reasoning_content") or message.get("reasoning"))
             _add_calls(message.get("tool_calls") or [], calls)
             reason = choice.get("finish_reason") or reason
         usage = event.get("usage") or usage
         done = bool(event.get("done"))
     if not parts:
         raise ValueError("no choices")
+    hidden = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
     return ChatReply(
         "".join(parts),
         cut_off=reason in ("length", "content_filter") or not (reason or done),
@@ -223,6 +252,7 @@ def _collect(events: Iterable[Any], place: str) -> ChatReply:
         completion_tokens=int(usage.get("completion_tokens") or 0),
         tool_calls=tuple(calls.values()),
         cached_tokens=int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0),
+        reasoned=reasoned or bool(hidden),
     )
 
 
