@@ -18,10 +18,19 @@ from deep_researcher.settings import cache_dir
 
 _REFUSALS = (401, 403, 404)
 _STALE_SECONDS = 3600
+_WORTH_A_BAR = 10_000_000
 
 
 class NotOnHub(ModelError):
     """The hub has no such file, or will not give it to this user."""
+
+
+class _Absent(NotOnHub):
+    """Unlike a refusal, which may come from a proxy, this holds on any network."""
+
+
+class Refused(NotOnHub):
+    """The file may well be there, for another user or on another network."""
 
 
 def fetch(repo: str, filename: str, *, offline: bool, notify: Notify) -> Path:
@@ -41,7 +50,7 @@ def fetch(repo: str, filename: str, *, offline: bool, notify: Notify) -> Path:
             _remove_stale_parts(repo)
             bar = _bar(f"Downloading {repo} ({filename})", notify)
             return Path(hf_hub_download(repo, filename, tqdm_class=bar))
-    except NotOnHub:
+    except _Absent:
         # With a read-only cache, the only loss is that the hub is asked again.
         with contextlib.suppress(OSError):
             note.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -102,7 +111,8 @@ def _snapshots(repo: str) -> list[Path]:
 
 
 def _absence_note(repo: str, filename: str) -> Path:
-    return cache_dir() / "absent-1" / quote(f"{repo}/{filename}", safe="")
+    # The first folder of notes also held refusals, so it is not trusted.
+    return cache_dir() / "absent-2" / quote(f"{repo}/{filename}", safe="")
 
 
 def _remove_stale_parts(repo: str) -> None:
@@ -141,9 +151,9 @@ def _translate(error: Exception, repo: str, what: str) -> ModelError:
     for link in (error, error.__cause__):
         status = getattr(getattr(link, "response", None), "status_code", None)
         if status in _REFUSALS:
-            return NotOnHub(
-                f"Hugging Face did not give {what} of {repo} (HTTP {status}); check the name, "
-                "or run `hf auth login` if the model is gated"
+            return (_Absent if status == 404 else Refused)(
+                f"Hugging Face did not give {what} of {repo} (HTTP {status}); check the name "
+                "and any proxy or mirror, or run `hf auth login` if the model is gated"
             )
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
         return ModelError(
@@ -167,7 +177,8 @@ def _bar(message: str, notify: Notify) -> Any:
             super().__init__(*args, **{**options, "file": io.StringIO(), "disable": False})
 
         def display(self, *args: Any, **options: Any) -> None:
-            notify(Progress(message, int(self.n), int(self.total or 0), "bytes"))
+            if (total := int(self.total or 0)) >= _WORTH_A_BAR:
+                notify(Progress(message, min(int(self.n), total), total, "bytes"))
 
         def update_transfer(self, amount: int = 0) -> None:
             """Having this method stops the Xet downloader from opening a second bar."""

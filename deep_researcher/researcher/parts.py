@@ -11,7 +11,8 @@ from deep_researcher.errors import UsageError
 from deep_researcher.evidence import Skipped
 from deep_researcher.index.remembering import RememberingEmbedder
 from deep_researcher.journal import Journal
-from deep_researcher.models.chat import from_langchain, open_chat
+from deep_researcher.models.chat import awaits_download, from_langchain, open_chat
+from deep_researcher.models.downloads import with_sizes
 from deep_researcher.models.encoders import Encoders
 from deep_researcher.prompting.assistant import Assistant
 from deep_researcher.prompting.templates import Templates
@@ -49,13 +50,26 @@ class Parts:
         self.cancelled = cancelled or threading.Event()
         self._pace: Pace | None = None
         self._listener = notify
+        self._announced = False
         self._own_model = model
         self._own_sources = sources
         self._chat: tuple[list[Any], ChatModel | None] | None = None
         self._encoders: tuple[list[Any], Encoders] | None = None
 
     def notify(self, progress: Progress, /) -> None:
+        if progress.unit == "bytes" and not self._announced:
+            self._announced = True
+            self._announce_downloads()
         self._listener(progress)
+
+    def _announce_downloads(self) -> None:
+        """Models are fetched one by one as they are needed, so the whole is told at the first."""
+        missing = self._encoders[1].missing() if self._encoders else []
+        if (chat := self._chat and self._chat[1]) and awaits_download(chat.name):
+            missing.append(chat.name.removeprefix("hf:"))
+        if missing:
+            said = "Models are downloaded once from Hugging Face, each when it is first needed."
+            self._listener(Progress(f"{said} Not here yet: {with_sizes(missing)}"))
 
     @contextmanager
     def journal(self, deadline: float | None = None) -> Iterator[Pace]:

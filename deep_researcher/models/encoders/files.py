@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,7 +55,9 @@ class ModelFiles:
         """Asked for only along with the first download, so that later runs stay off the hub."""
         if self.is_complete():
             return self.at_hand(filename)
-        return self._first_of(filename)
+        with suppress(hub.NotOnHub):  # Some mirrors answer 403 for a file that does not exist.
+            return self.get(filename)
+        return None
 
     def config(self) -> Config:
         return dict(json.loads(self.get("config.json").read_bytes()))
@@ -86,11 +89,16 @@ class ModelFiles:
         return path.is_absolute() or self.name.startswith(".") or path.is_dir()
 
     def _first_of(self, *filenames: str) -> Path | None:
+        refusals = []
         for filename in filenames:
             try:
                 return self.get(filename)
+            except hub.Refused as error:
+                refusals.append(error)
             except hub.NotOnHub:
                 continue
+        if refusals:
+            raise refusals[0]
         return None
 
 
