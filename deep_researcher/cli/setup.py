@@ -8,6 +8,7 @@ import click
 
 from deep_researcher.cli import options
 from deep_researcher.cli.options import settings_from, show, show_json
+from deep_researcher.cli.progress import Display
 
 
 @click.command()
@@ -38,17 +39,21 @@ def config(as_json: bool, **flags: Any) -> None:
 
 @click.command()
 @options.together(options.docs, options.web, options.offline, options.model, options.queue)
+@options.words
+@click.option("--no-trial", is_flag=True, help="Send the model no prompt.")
 @options.common
-def doctor(as_json: bool, **flags: Any) -> int:
-    """Check the set-up, and say how to fix it."""
+def doctor(as_json: bool, no_trial: bool, **flags: Any) -> int:
+    """Check the set-up, try the model out, and say how to fix what is wrong."""
     from deep_researcher.researcher.doctor import examine
 
-    findings = examine(settings_from(flags))
+    findings = []
+    with Display() as display:
+        for finding in examine(settings_from(flags), display.progress, trial=not no_trial):
+            findings.append(finding)
+            if not as_json:
+                show(f"{'ok' if finding.ok else 'FAIL':<6}{finding.check:<11}{finding.message}")
     if as_json:
         show_json([asdict(finding) for finding in findings])
-    else:
-        for finding in findings:
-            show(f"{'ok' if finding.ok else 'FAIL':<6}{finding.check:<11}{finding.message}")
     return int(not all(finding.ok for finding in findings))
 
 

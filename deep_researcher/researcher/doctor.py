@@ -5,14 +5,14 @@ from __future__ import annotations
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from deep_researcher.errors import ModelError, ResearchError
-from deep_researcher.protocols import ChatRequest, Message
+from deep_researcher.protocols import ChatRequest, Message, Notify
+from deep_researcher.researcher.finding import Finding
 from deep_researcher.researcher.imports import check_extras, check_required
 from deep_researcher.settings import Settings, cache_dir
 
@@ -22,15 +22,16 @@ if TYPE_CHECKING:
 _LEAST_FREE_BYTES = 200_000_000
 
 
-@dataclass(frozen=True)
-class Finding:
-    check: str
-    ok: bool
-    message: str
+def examine(settings: Settings, notify: Notify, *, trial: bool) -> Iterator[Finding]:
+    """Downloads nothing. Only the trial sends a prompt."""
+    yield from (findings := _inspected(settings))
+    if trial and all(f.ok for f in findings if f.check in ("libraries", "prompts", "model")):
+        from deep_researcher.researcher.trial import try_out
+
+        yield from try_out(settings, notify)
 
 
-def examine(settings: Settings) -> list[Finding]:
-    """Downloads nothing and sends no prompt."""
+def _inspected(settings: Settings) -> list[Finding]:
     checks: dict[str, Callable[[], str]] = {
         "libraries": check_required,
         "sqlite": _sqlite,
@@ -65,7 +66,6 @@ def try_models(parts: Parts, settings: Settings) -> str:
     text = "Reply with the word ready."
     if chat := parts.chat(settings):
         reply = chat.complete(ChatRequest([Message("user", text)], max_tokens=8))
-        # A model that must think first spends these few tokens on that.
         if not (reply.text.strip() or reply.completion_tokens):
             raise ModelError(f"{chat.name} gave an empty reply; check its server's log")
     encoders = parts.encoders(settings)
@@ -123,9 +123,10 @@ def _sources(settings: Settings) -> str:
 
 
 def _encoders(settings: Settings) -> str:
+    from deep_researcher.models.downloads import with_sizes
     from deep_researcher.models.encoders import Encoders
 
-    missing = ", ".join(Encoders(settings).missing())
+    missing = with_sizes(Encoders(settings).missing())
     if missing and settings.offline:
         raise ResearchError(f"not downloaded yet: {missing}; run once without --offline")
     return f"the first run downloads {missing}" if missing else "all on this machine"

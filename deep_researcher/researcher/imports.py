@@ -20,6 +20,8 @@ EXTRAS = {
     "studio": ("langgraph_api",),
     "zim": ("libzim",),
 }
+_ENGINE = "xllamacpp"
+"""Checked with the model, as someone who uses a server does not need it."""
 _PACKAGE = Path(__file__).parents[1]
 _WHERE = "in a clone of Deep Researcher"
 
@@ -48,7 +50,7 @@ def _faults(extra: str | None) -> str:
     """What cannot be imported, up to where the pip command goes. Empty when all is well."""
     causes: dict[str, str] = {}
     for module, names in sorted(_imported().items()):
-        if _extra_of(module) != extra:
+        if _extra_of(module) != extra or module == _ENGINE:
             continue
         try:
             __import__(module, fromlist=sorted(names))
@@ -57,7 +59,7 @@ def _faults(extra: str | None) -> str:
     if not causes:
         return ""
     listed = ", ".join(f"{module} ({cause})" for cause, module in causes.items())
-    # pip cannot supply these, as libgomp for llama.cpp.
+    # pip cannot supply these, as libGL for OpenCV.
     system = any("cannot open shared object" in cause for cause in causes)
     cure = "install that system library with the system's package manager, or else run"
     return f"cannot import {listed}; {cure if system else 'run'}"
