@@ -41,10 +41,12 @@ class Display:
                 self._line(("Warning: " if progress.warning else "") + one_line(progress.message))
 
     def step(self, step: Step) -> None:
-        state = step.state
+        from deep_researcher.report.steps import shown_node
+
+        state, node = step.state, step.node if self._show_state else shown_node(step)
         query = textwrap.shorten(state.search_query, 70, placeholder="…")
         self._line(
-            f"[{state.usage.seconds:4.0f}s] loop {max(state.research_loop_count, 1)}, {step.node}: "
+            f"[{state.usage.seconds:4.0f}s] loop {max(state.research_loop_count, 1)}, {node}: "
             f"{len(state.evidence)} passages, {word_count(state.running_summary)} words so far, "
             f'query "{query}"'
         )

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from deep_researcher.report.record import Report
+from deep_researcher.settings import ENGINES
 from deep_researcher.state import SummaryState, Usage
 
 _BOOKKEEPING = ("step", "node", "usage")
@@ -38,6 +39,13 @@ class Step:
 
 def usage_between(before: SummaryState, after: SummaryState) -> Usage:
     return after.usage + Usage(**{name: -value for name, value in vars(before.usage).items()})
+
+
+def shown_node(step: Step) -> str:
+    """To someone with private files, "web_research" says that they went to the web."""
+    searched = (result.source.split(", ") for result in step.state.web_research_results)
+    on_the_web = any(set(names) <= set(ENGINES) for names in searched)
+    return "search" if step.node == "web_research" and not on_the_web else step.node
 
 
 def changes_between(before: SummaryState, after: SummaryState) -> dict[str, Any]:

@@ -67,6 +67,11 @@ def test_check_takes_any_draft(cli, docs):
     assert [verdict["verdict"] == "supported" for verdict in checked.json] == [True, False]
 
 
+def test_progress_over_files_does_not_speak_of_the_web(cli, docs):
+    done = cli("run", TOPIC, "--docs", docs, "--model", "none", "--loops", 1, "--words", 200)
+    assert "loop 1, search: " in done.err and "web" not in done.err.replace(str(docs), "")
+
+
 def test_with_no_evidence_the_model_only_reads_the_request(run):
     with ModelServer(model := FakeModel()) as server:
         done = run(server, "Quantum chromodynamics")

@@ -4,6 +4,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from json import dumps
 
 from deep_researcher import Researcher, Settings
+from deep_researcher.report.steps import shown_node
 from tests.websearch.standin import TIDES, article
 from tests.world import write_corpus
 
@@ -31,10 +32,12 @@ def test_a_web_run_cites_pages_and_a_second_needs_no_network(tmp_path):
             first = researcher.run("What causes tides?")
             server.shutdown()
         second = researcher.run("What causes tides?")
+        shown = [shown_node(step) for step in researcher.snapshots(first.run_id)]
         verdicts = researcher.check(first.markdown)
     assert "gravity of the Moon" in first.sentences[0].text
     assert first.sentences[0].citations[0].source == f"{url}/tides.html"
     assert "fetched 20" in first.markdown and "whales" not in str(first.sentences + first.queries)
     assert [skipped.source for skipped in first.skipped] == [f"{url}/planted.html"]
+    assert "web_research" in shown
     assert second.sentences == first.sentences
     assert {verdict.verdict for verdict in verdicts} == {"supported"}
