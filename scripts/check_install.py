@@ -210,7 +210,7 @@ def export(user: User) -> None:
 
 
 def mcp(user: User) -> None:
-    with user.started(user.program, "mcp", *DOCS, talk=True) as server:
+    with user.started(user.program, "mcp", *DOCS, "--wait", "0", talk=True) as server:
 
         def send(method: str, **fields: Any) -> None:
             message = {"jsonrpc": "2.0", "method": method, **fields}

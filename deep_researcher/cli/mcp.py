@@ -12,8 +12,15 @@ from deep_researcher.errors import UsageError, missing_extra
 @click.command()
 @options.together(options.docs, options.web, options.offline, options.model)
 @options.together(options.loops, options.words, options.deadline, options.user, options.config)
-def mcp(**flags: Any) -> None:
-    """Serve research, search, check and ask over MCP on stdio.
+@click.option(
+    "--wait",
+    type=click.FloatRange(0),
+    default=45.0,
+    metavar="SECONDS",
+    help="After this long, `research` gives the id of a run that goes on. 0 never does [45].",
+)
+def mcp(wait: float, **flags: Any) -> None:
+    """Serve research, report, search, check and ask over MCP on stdio.
 
     The tools reach only what --docs and --web name.
     """
@@ -21,7 +28,7 @@ def mcp(**flags: Any) -> None:
         raise UsageError(missing_extra("the MCP server", "mcp"))
     from deep_researcher.mcp.server import serve
 
-    serve(options.settings_from(flags))
+    serve(options.settings_from(flags), wait or None)
 
 
 COMMANDS = [mcp]

@@ -11,7 +11,7 @@ from typing import TypeVar
 from deep_researcher.mcp.confined import ConfinedResearcher
 from deep_researcher.protocols import Progress
 from deep_researcher.report.escape import printable
-from deep_researcher.report.steps import Step
+from deep_researcher.report.steps import Step, shown_node
 from deep_researcher.researcher.pace import Cancelled
 from deep_researcher.settings import Settings
 
@@ -76,7 +76,7 @@ class Calls:
                 self.researcher.cancel()
 
     def _on_step(self, step: Step) -> None:
-        self._on_progress(Progress(f"Step {step.step} done: {step.node}"))
+        self._on_progress(Progress(f"Step {step.step} done: {shown_node(step)}"))
 
     def _on_progress(self, progress: Progress) -> None:
         if (call := self._current) is None:

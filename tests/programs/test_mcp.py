@@ -5,6 +5,7 @@ import os
 import queue
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from types import SimpleNamespace
 import pytest
 
 from deep_researcher import Researcher, Settings
+from tests.fake_model import FakeModel
 from tests.programs import corpus
 from tests.servers import ModelServer, Reply, Status
 
@@ -67,7 +69,7 @@ def serving(folder, *flags, mode="auto"):
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("mcp")
     corpus.link_out(corpus.make(folder))
-    with serving(folder, "--model", "none", "--loops", "1") as server:
+    with serving(folder, "--model", "none", "--loops", "1", "--wait", "0") as server:
         yield server
 
 
@@ -93,6 +95,7 @@ def test_the_tools_are_described(server):
     tools = {tool.name: tool for tool in server.tools()}
     assert {name: tool.input_schema["required"] for name, tool in tools.items()} == {
         "research": ["topic"],
+        "report": ["run"],
         "search": ["query"],
         "check": ["draft"],
         "ask": ["question"],
@@ -102,13 +105,16 @@ def test_the_tools_are_described(server):
 
 def test_research_gives_the_stored_record_with_progress(server, report):
     stored = Researcher(Settings(home=server.home)).report(report.record["run"])
-    assert report.record == json.loads(json.dumps(stored.to_dict()))
+    assert report.record == {"markdown": report.text, **json.loads(json.dumps(stored.to_dict()))}
     assert report.record["status"] == "complete"
     assert "supply boats" in report.text
     assert Path(report.record["report"]).read_text(encoding="utf-8") == report.text
     numbers, messages = zip(*report.progress, strict=True)
     assert list(numbers) == sorted(set(numbers))
-    assert any(message.endswith("done: web_research") for message in messages)
+    assert any(message.endswith("done: search") for message in messages)
+    assert "web_research" not in str(messages)
+    again = server.call("report", run=report.record["run"]).structured_content
+    assert again == {key: value for key, value in report.record.items() if key != "evidence"}
 
 
 def test_links_that_lead_out_are_listed_and_not_read(server, report):
@@ -135,7 +141,7 @@ def test_check_judges_a_draft_and_one_of_our_reports(server, report):
     assert true["verdict"] == "supported" != false["verdict"]
     ours = server.call("check", draft=report.text).structured_content["result"]
     assert {verdict["verdict"] for verdict in ours} == {"supported"}
-    elsewhere = report.text.replace("docs/coast/lighthouse.md", "outside/safe.md")
+    elsewhere = report.text.replace("coast/lighthouse.md", f"{server.docs.parent}/outside/safe.md")
     assert "not among this server's documents" in error_of(server.call("check", draft=elsewhere))
 
 
@@ -147,6 +153,7 @@ def test_ask_sees_only_runs_that_stayed_inside(server, report):
         leaky = other.run("What is the code of the Harwick lighthouse safe?")
     assert "zebra" in leaky.markdown
     assert "there is no run" in error_of(server.call("ask", question=question, run=leaky.run_id))
+    assert "there is no run" in error_of(server.call("report", run=leaky.run_id))
     for arguments in ({"run": "last"}, {"path": "coast"}):
         answer = server.call("ask", question=question, **arguments).structured_content
         assert answer["status"] == "answered"
@@ -183,7 +190,7 @@ def test_cancelling_ends_the_model_call_and_the_server_goes_on(tmp_path):
         return Reply(end="stall")
 
     with ModelServer(script) as model:
-        flags = ("--model", "openai:fake", "--base-url", model.url)
+        flags = ("--model", "openai:fake", "--base-url", model.url, "--wait", "0")
         with serving(tmp_path, *flags, mode="legacy") as server:
             running = server.start("research", topic=corpus.TOPIC)
             call = asked.get(timeout=120)
@@ -195,6 +202,34 @@ def test_cancelling_ends_the_model_call_and_the_server_goes_on(tmp_path):
 
             model.script = lambda call: Status(401, "bad key")
             assert "deep-researcher resume" in error_of(server.call("research", topic=corpus.TOPIC))
+
+            model.script = FakeModel()
+            for run in Researcher().runs():  # One failed, and one was cancelled.
+                assert "supply boats" in server.call("report", run=run.run).content[0].text
+
+
+def test_a_long_run_gives_its_id_and_goes_on_between_calls(tmp_path):
+    corpus.make(tmp_path)
+    go_on, honest = threading.Event(), FakeModel()
+    with ModelServer(lambda call: go_on.wait(120) and honest(call)) as model:
+        flags = ("--model", "openai:fake", "--base-url", model.url, "--wait", "0.2", "--loops", "1")
+        with serving(tmp_path, *flags) as server:
+            record = server.call("research", topic=corpus.TOPIC, words=200).structured_content
+            run = record["run"]
+            assert record["status"] == "running" and run in record["next"]
+            assert server.call("report", run="last").structured_content["run"] == run
+            assert f'run="{run}"' in error_of(server.call("search", query="honey"))
+            go_on.set()
+            while record["status"] == "running":
+                record = server.call("report", run=run).structured_content
+            assert record["status"] == "complete" and "supply boats" in record["markdown"]
+
+            asked = queue.Queue()
+            model.script = lambda call: asked.put(call) or Reply(end="stall")
+            server.call("research", topic=corpus.TOPIC)
+            call = asked.get(timeout=120)
+        assert call.hung_up.wait(30)
+    assert [run.status for run in Researcher().runs()] == ["interrupted", "complete"]
 
 
 @pytest.mark.parametrize(
