@@ -1,6 +1,15 @@
-PYTHON ?= python3
 VENV ?= .venv
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := $(VENV)/Scripts
+PIP := $(BIN)/pip.exe
+else
+PYTHON ?= python3
 BIN := $(VENV)/bin
+PIP := $(BIN)/pip
+endif
+# Without --prefer-binary, pip compiles a library's newest release where only an older one has a wheel.
+INSTALL := $(PIP) install --quiet --no-compile --prefer-binary -c constraints.txt
 SAMPLE := $(VENV)/python-reference
 
 TOPIC ?= How does the try statement handle exceptions in Python?
@@ -10,7 +19,7 @@ WORDS ?= 400
 export RUN_TOPIC := $(value TOPIC)
 export RUN_DOCS := $(DOCS)
 
-.PHONY: run test lint check-install bench
+.PHONY: run test lint check-install check-platforms bench
 
 run: $(VENV)/.installed $(SAMPLE)
 	$(BIN)/deep-researcher run "$$RUN_TOPIC" --docs "$$RUN_DOCS" --words $(WORDS) $(ARGS)
@@ -27,21 +36,23 @@ lint: $(VENV)/.installed-dev
 check-install: $(VENV)/.installed-dev
 	$(BIN)/python -m scripts.check_install $(ARGS)
 
+check-platforms: $(VENV)/.installed-dev
+	$(BIN)/python -m scripts.check_platforms
+
 bench: $(VENV)/.installed-dev
 	$(if $(DATA),,$(error Give the folder of benchmark data, as in: make bench DATA=path))
 	$(BIN)/python -m benchmarks --data "$(DATA)" $(ARGS)
 
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
-	$(PYTHON) -m venv $(VENV)
+$(PIP):
+	$(PYTHON) scripts/platforms.py $(VENV)
 
-$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e .
+$(VENV)/.installed: pyproject.toml constraints.txt | $(PIP)
+	$(INSTALL) -e .
 	touch $@
 
-$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e ".[dev]"
+$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(PIP)
+	$(INSTALL) -e ".[dev]"
 	touch $@ $(VENV)/.installed
 
-$(SAMPLE): scripts/sample_corpus.py | $(BIN)/pip
+$(SAMPLE): scripts/sample_corpus.py | $(PIP)
 	$(BIN)/python scripts/sample_corpus.py $@
