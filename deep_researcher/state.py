@@ -331,6 +331,8 @@ class SummaryState:
     refreshed_from: str = ""
     """The run that this one brings up to date."""
     claim_changes: list[ClaimChange] = field(default_factory=list)
+    deepening: Question | None = None
+    """In a fork that adds to one section only: what is asked, under that section's heading."""
 
     status: Status = "running"
     step: int = 0

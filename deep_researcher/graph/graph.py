@@ -9,6 +9,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
+from deep_researcher.graph import deepening
 from deep_researcher.graph.finalize import finalize
 from deep_researcher.graph.generate_query import generate_query
 from deep_researcher.graph.reflect import reflect
@@ -30,10 +31,10 @@ Saver = BaseCheckpointSaver[Any]
 def build_graph(checkpointer: Saver | None = None, *, review: bool = False) -> Graph:
     graph = _with_nodes(
         generate_query=_rationed(generate_query, 0.3, PLANNING),
-        web_research=_rationed(web_research, 0.7, "a search"),
-        summarize=summarize,
-        reflect=reflect,
-        finalize=_ending(finalize),
+        web_research=_rationed(_either(web_research, deepening.web_research), 0.7, "a search"),
+        summarize=_either(summarize, deepening.summarize),
+        reflect=_either(reflect, deepening.reflect),
+        finalize=_ending(_either(finalize, deepening.finalize)),
     )
     graph.add_edge(START, "generate_query")
     graph.add_edge("web_research", "summarize")
@@ -82,6 +83,10 @@ def _with_nodes(**nodes: Node) -> StateGraph[SummaryState, Workbench, SummarySta
     for name, node in nodes.items():
         graph.add_node(name, _recorded(name, node))
     return graph
+
+
+def _either(whole: Node, one_section: Node) -> Node:
+    return lambda state, bench: (one_section if state.deepening else whole)(state, bench)
 
 
 def _rationed(node: Node, share: float, what: str) -> Node:

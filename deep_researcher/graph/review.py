@@ -1,9 +1,9 @@
 """A person's say: the two pauses, and turning what they ask for into research and prose."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from langgraph.types import interrupt
 
@@ -30,6 +30,8 @@ class Decision(TypedDict):
     reject: bool
     note: str
     questions: list[str]
+    headings: NotRequired[dict[str, str]]
+    """For some of `questions`. One that is empty is left to the run."""
 
 
 def waiting_for(state: SummaryState) -> Stage | None:
@@ -65,7 +67,8 @@ def _decided(
     if not (note or edited):
         return {"reviews": [Review(stage, "approved")]}
     assert state.brief
-    questions = _edited(state.questions, edited) if edited else state.questions
+    headings = decision.get("headings", {})
+    questions = _edited(state.questions, edited, headings) if edited else state.questions
     texts = {question.text for question in questions}
     waiting = [query for query in state.queries if stage == "plan" and query.question in texts]
     new = [
@@ -96,10 +99,13 @@ def _decided(
     }
 
 
-def _edited(questions: Sequence[Question], texts: Sequence[str]) -> list[Question]:
+def _edited(
+    questions: Sequence[Question], texts: Sequence[str], headings: Mapping[str, str]
+) -> list[Question]:
     """All of them are now the person's own, so each is answered or listed, and none is added."""
     old = {question.text: question for question in questions}
-    return [replace(old.get(text, Question(text, heading=text)), origin="user") for text in texts]
+    chosen = (old.get(text, Question(text, heading=text)) for text in texts)
+    return [replace(q, origin="user", heading=headings.get(q.text, q.heading)) for q in chosen]
 
 
 def directed(questions: Sequence[Question], queries: list[Query]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -85,17 +85,19 @@ class Researcher:
         reject: bool = False,
         note: str | None = None,
         questions: Sequence[str] | None = None,
+        headings: Mapping[str, str] | None = None,
         out: PathLike | None = None,
     ) -> Report:
         """Goes on from the last finished step. A paused run stays paused without a decision.
 
-        A `note` is researched as one more question. `questions` replace the run's own.
+        A `note` is researched as one more question. `questions` replace the run's own, and
+        `headings` maps any of them to the heading of its section.
         """
 
         def steps(job: Job) -> Generator[Step, None, None]:
             from deep_researcher.researcher.jobs import decision_of
 
-            return job.resume(run, out, decision_of(approve, reject, note, questions))
+            return job.resume(run, out, decision_of(approve, reject, note, questions, headings))
 
         return self._finish(steps)
 
@@ -113,6 +115,10 @@ class Researcher:
         """A new run that goes on from the state after `step`. The original is left as it is."""
         changes: dict[str, int | str | None] = {"loops": loops, "words": words, "model": model}
         return self._finish(lambda job: job.fork(run, step, query, changes, out))
+
+    def deepen(self, run: str, section: str, *, out: PathLike | None = None) -> Report:
+        """A fork that researches the section with this heading further, and keeps the rest."""
+        return self._finish(lambda job: job.deepen(run, section, out))
 
     def refresh(self, run: str, *, out: PathLike | None = None) -> Report:
         """A new run that reads the sources again, and rewrites only the claims that they change."""

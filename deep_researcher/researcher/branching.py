@@ -6,11 +6,13 @@ from typing import Any
 
 from deep_researcher.errors import UsageError
 from deep_researcher.graph.allowance import cost_of
+from deep_researcher.graph.deepening import question_for
 from deep_researcher.graph.review import directed
 from deep_researcher.graph.timing import lost_research, without_cuts
 from deep_researcher.inquiry import DEADLINE
 from deep_researcher.inquiry.queries import shortened
-from deep_researcher.settings import Settings
+from deep_researcher.planning.upgrade import upgraded
+from deep_researcher.settings import Settings, nearest
 from deep_researcher.state import SUMMARY, Paragraph, Query, Remarks, SummaryState
 from deep_researcher.text.words import word_count
 
@@ -24,6 +26,7 @@ class Branch:
     state: SummaryState
     after: str
     """The node whose successor comes next."""
+    label: str = ""
 
 
 def fork_at(
@@ -36,7 +39,7 @@ def fork_at(
     # Finalizing only arranges what there is, and is done again at the fork's end.
     history = states[: step if states[step].node == "finalize" else step + 1]
     state = replace(history[-1], status="running", report="", sections=[])
-    state = replace(state, answered=None, nearest=[], remarks=Remarks())
+    state = replace(state, answered=None, nearest=[], remarks=Remarks(), deepening=None)
     if state.brief and state.summary:
         state = _as_a_draft(state)
     state = replace(
@@ -63,6 +66,37 @@ def fork_at(
     return Branch(history, state, "reflect" if goes_on else "summarize")
 
 
+def deeper_at(states: list[SummaryState], heading: str) -> Branch:
+    """Goes on from a finished report, whose text is all kept."""
+    last = states[-1]
+    headings = [section.heading for section in last.sections]
+    if not (last.report and headings):
+        cure = "resume it first" if last.status == "running" else "fork it with a query instead"
+        raise UsageError(f"this run has no finished section to go deeper on; {cure}")
+    if heading not in headings:
+        raise UsageError(f"this report has no section {heading!r}; {nearest(heading, headings)}")
+    outlined = upgraded(last)
+    state = replace(
+        last,
+        brief=outlined.brief,
+        questions=outlined.questions,
+        # As after a refresh, these are what is published, so that a later fork can start there.
+        paragraphs=[paragraph for section in last.sections for paragraph in section.paragraphs],
+        deepening=question_for(last.sections[headings.index(heading)], last),
+        warnings=without_cuts(last.warnings),
+    )
+    blank = SummaryState()
+    over = ("status", "report", "answered", "queries", "stop_reason", "knowledge_gap", "rationale")
+    fresh = {name: getattr(blank, name) for name in (*over, "refreshed_from", "claim_changes")}
+    return Branch(states, replace(state, **fresh), "reflect", f"Deeper on “{heading}”")
+
+
+def fork_label(step: int, query: str | None, changes: dict[str, int | str | None]) -> str:
+    forms = {"model": "{}", "loops": "up to loop {}", "words": "{} words"}
+    made = [forms[name].format(value) for name, value in changes.items() if value]
+    return ", ".join([f"Fork from step {step}", *([f"“{query}”"] if query else []), *made])
+
+
 def refresh_of(state: SummaryState, run_id: str) -> SummaryState:
     """The old report's content, with none of its costs or troubles."""
     blank = SummaryState()
@@ -72,6 +106,7 @@ def refresh_of(state: SummaryState, run_id: str) -> SummaryState:
         state,
         **{name: getattr(blank, name) for name in fresh},
         refreshed_from=run_id,
+        deepening=None,
         stop_reason=reason if state.stop_reason == DEADLINE else state.stop_reason,
     )
 

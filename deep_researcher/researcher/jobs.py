@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -12,7 +12,15 @@ from deep_researcher.errors import StoreError, UsageError
 from deep_researcher.graph.review import Decision
 from deep_researcher.report.escape import printable
 from deep_researcher.report.files import check_writable, chosen_path, default_name
-from deep_researcher.researcher.branching import baseline_of, fork_at, refresh_of, room_to_search
+from deep_researcher.researcher.branching import (
+    Branch,
+    baseline_of,
+    deeper_at,
+    fork_at,
+    fork_label,
+    refresh_of,
+    room_to_search,
+)
 from deep_researcher.researcher.driver import Driver, Steps
 from deep_researcher.researcher.pace import Pace
 from deep_researcher.researcher.parts import Parts
@@ -98,19 +106,14 @@ class Job:
                     f"give --loops {done + bool(query)} or more, or an earlier step"
                 )
         settings = room_to_search(settings, branch.state, 1) if query else settings
+        branch = replace(branch, label=fork_label(step, query, changes))
+        return self._forked(old, branch, settings, out)
 
-        def seed(run: StoredRun) -> None:
-            with self._storage.open(old.run) as source:
-                run.adopt_passages(branch.history, source)
-                for state in branch.history:
-                    run.store.log(state.step, source.events(state.step))
-                    run.put(state, START)
-            run.put(branch.state, branch.after)
-
-        info = self._described(old.topic, out, None)
-        info = replace(info, kind="fork", parent=old.run, read_at=old.read_at)
-        self._parts.require_sources(old.own_sources)
-        return self._created(info, self._parts.settled(settings), seed)
+    def deepen(self, reference: str, section: str, out: Out) -> Steps:
+        with self.opened(reference) as parent:
+            branch, old = deeper_at(parent.states(), section), parent.info
+        settings = room_to_search(self._inherited(old), branch.state, 1)
+        return self._forked(old, branch, settings, out)
 
     def refresh(self, reference: str, out: Out) -> Steps:
         with self.opened(reference) as parent:
@@ -141,6 +144,20 @@ class Job:
         info = self._storage.find(reference)
         with self._storage.open(info.run) as store:
             yield StoredRun(info, store)
+
+    def _forked(self, old: RunInfo, branch: Branch, settings: Settings, out: Out) -> Steps:
+        def seed(run: StoredRun) -> None:
+            with self._storage.open(old.run) as source:
+                run.adopt_passages(branch.history, source)
+                for state in branch.history:
+                    run.store.log(state.step, source.events(state.step))
+                    run.put(state, START)
+            run.put(branch.state, branch.after)
+
+        info = self._described(old.topic, out, None)
+        info = replace(info, kind="fork", parent=old.run, read_at=old.read_at, label=branch.label)
+        self._parts.require_sources(old.own_sources)
+        return self._created(info, self._parts.settled(settings), seed)
 
     def _inherited(self, parent: RunInfo) -> Settings:
         return continued(parent.settings | {"deadline": None, "review": False}, self._settings)
@@ -200,20 +217,34 @@ def checked_topic(typed: str, settings: Settings) -> str:
 
 
 def decision_of(
-    approve: bool, reject: bool, note: str | None, questions: Sequence[str] | None
+    approve: bool,
+    reject: bool,
+    note: str | None,
+    questions: Sequence[str] | None,
+    headings: Mapping[str, str] | None = None,
 ) -> Decision | None:
+    texts = [questions] if isinstance(questions, str) else questions
+    if stray := [text for text in headings or () if text not in (texts or ())]:
+        raise UsageError(f"a heading is given for {stray[0]!r}; add that to the questions")
     if not (approve or reject) and note is None and questions is None:
         return None
     if (approve and (reject or note is not None)) or (reject and questions is not None):
         raise UsageError("give only one of --approve, --reject and --note")
-    texts = [questions] if isinstance(questions, str) else questions
     if texts is not None and not texts:
         raise UsageError("the list of questions is empty; give at least one, or reject the run")
     return Decision(
         reject=reject,
         note="" if note is None else _typed(note, "note", '--note "More on Japan"'),
-        questions=[*dict.fromkeys(_typed(q, "question", '"Who gained?"') for q in texts or ())],
+        questions=[*dict.fromkeys(map(_question, texts or ()))],
+        headings={
+            _question(text): _typed(heading, "heading", '"Costs"') if heading.strip() else ""
+            for text, heading in (headings or {}).items()
+        },
     )
+
+
+def _question(text: str) -> str:
+    return _typed(text, "question", '"Who gained?"')
 
 
 def _typed(text: str, what: str, example: str) -> str:

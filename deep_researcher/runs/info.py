@@ -39,6 +39,8 @@ class RunInfo:
     """No source was read earlier than this."""
     own_sources: int = 0
     """How many LangChain sources it was given, which cannot be stored."""
+    label: str = ""
+    """What sets a fork apart from its parent."""
 
 
 def new_run_id() -> str:
