@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from deep_researcher.errors import StoreError
@@ -54,6 +54,10 @@ class Database:
         self._path = folder / "index.sqlite"
         self._idle: list[sqlite3.Connection] = []
 
+    @property
+    def exists(self) -> bool:
+        return self._path.exists()
+
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """One snapshot, which neither waits for a writer nor holds one up."""
@@ -64,6 +68,15 @@ class Database:
     def writing(self) -> Iterator[sqlite3.Connection]:
         with self._transaction("BEGIN IMMEDIATE") as db:
             yield db
+
+    def vacuum(self) -> None:
+        """Rewrites the file and empties its log, as freed pages still hold what was deleted."""
+        try:
+            with closing(self._borrow()) as db:
+                db.execute("VACUUM")
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        except sqlite3.Error as error:
+            raise self._explain(error) from error
 
     def close(self) -> None:
         with suppress(IndexError):
