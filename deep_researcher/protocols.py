@@ -154,6 +154,8 @@ class Progress:
     """A warning is also kept in the run's record."""
     prose: bool = False
     """The message is a paragraph that has just passed its check."""
+    question: str = ""
+    """The entry of the outline that the paragraph answers."""
 
 
 class Notify(Protocol):

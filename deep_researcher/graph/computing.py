@@ -38,7 +38,7 @@ def computed(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     paragraphs = [paragraph for paragraph in paragraphs if paragraph.sentences]
     for paragraph in paragraphs:
         running = f"{running}\n\n{paragraph.text}".lstrip()
-        bench.journal.notify(Progress(paragraph.text, prose=True))
+        bench.journal.notify(Progress(paragraph.text, prose=True, question=paragraph.question))
     readings = [Reading(loop, question.text, question.text, is_final=True) for question in done]
     kept = {each.passage: each for each in (*searches.everything(), *state.evidence)}
     return {

@@ -31,7 +31,7 @@ class Notes:
 
     def claim(self, sentence: Sentence) -> Claim:
         notes = [self.note(citation) for citation in dict.fromkeys(sentence.citations)]
-        return Claim(sentence_spans(sentence), notes, sentence.kind == "quote")
+        return Claim(sentence_spans(sentence), notes, sentence.kind == "quote", sentence.basis)
 
     def note(self, citation: Citation, *, code: bool = False) -> Note:
         if citation not in self.numbered:

@@ -92,4 +92,4 @@ def _claim(value: Sentence, notes: Notes) -> Claim:
     if value.basis == "inferred":
         shown += [Span(" "), Span(INFERRED, "emphasis")]
     cited = [notes.note(citation) for citation in dict.fromkeys(value.citations)]
-    return Claim([Span("“"), *shown, Span("”")] if quoted else shown, cited, quoted)
+    return Claim([Span("“"), *shown, Span("”")] if quoted else shown, cited, quoted, value.basis)

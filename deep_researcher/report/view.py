@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from deep_researcher.evidence import Citation, Work
+from deep_researcher.evidence import Basis, Citation, Work
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Claim:
     spans: list[Span]
     notes: list[Note]
     quoted: bool = False
+    basis: Basis = "source"
     kind: Literal["claim"] = "claim"
 
 
