@@ -40,9 +40,11 @@ async def upload_file(
     request: Request,
     name: str,
     upload: Annotated[str | None, Query(pattern=schemas.UPLOAD_ID)] = None,
+    folder: Annotated[str, Query(description="Its folder within the upload: 2024/q1")] = "",
+    replace: Annotated[bool, Query(description="Take the place of a file of that name")] = False,
 ) -> schemas.Upload:
     """The body is one file. Give the first reply's `upload` with the other files, and the run."""
-    return await desk.uploads.add(upload, name, request.stream())
+    return await desk.uploads.add(upload, folder, name, request.stream(), replace=replace)
 
 
 @router.get("/runs")
@@ -82,6 +84,12 @@ def resume_run(desk: TheDesk, run: str, request: schemas.Resume | None = None) -
 @router.post("/runs/{run}/fork", status_code=202)
 def fork_run(desk: TheDesk, run: str, request: schemas.Fork) -> schemas.Job:
     return desk.fork(run, request)
+
+
+@router.post("/runs/{run}/deepen", status_code=202)
+def deepen_run(desk: TheDesk, run: str, request: schemas.Deepen) -> schemas.Job:
+    """A fork that adds to one section, and keeps the rest of the report."""
+    return desk.deepen(run, request)
 
 
 @router.post("/runs/{run}/refresh", status_code=202)

@@ -41,18 +41,22 @@ def create_app(desk: Desk, access: Access) -> ASGIApp:
 
 
 async def _explain(request: Request, error: Exception) -> Response:
+    return failure(request, *_status_and_message(error))
+
+
+def _status_and_message(error: Exception) -> tuple[int, str]:
     match error:
         case Refusal():
-            return failure(error.status, str(error))
+            return error.status, str(error)
         case ResearchError():
-            return failure(400 if isinstance(error, UsageError) else 500, str(error))
+            return 400 if isinstance(error, UsageError) else 500, str(error)
         case RequestValidationError():
-            return failure(400, _invalid(error))
+            return 400, _invalid(error)
         case HTTPException():
-            return failure(error.status_code, f"{error.detail}; /openapi.json lists the routes")
+            return error.status_code, f"{error.detail}; /openapi.json lists the routes"
         case ClientDisconnect():
-            return failure(400, "the request was cut off; send it again")
-    return failure(500, "something unexpected went wrong; the server's terminal has the details")
+            return 400, "the request was cut off; send it again"
+    return 500, "something unexpected went wrong; the server's terminal has the details"
 
 
 def _invalid(error: RequestValidationError) -> str:

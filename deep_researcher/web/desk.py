@@ -5,17 +5,24 @@ from pathlib import Path
 from typing import Self
 
 from deep_researcher import Report, Researcher, Settings, Step
-from deep_researcher.errors import UsageError
+from deep_researcher.errors import StoreError, UsageError
+from deep_researcher.index.erasing import erase_missing
 from deep_researcher.models.chat.spec import check_spec
 from deep_researcher.outline import entries_of
 from deep_researcher.protocols import Progress
+from deep_researcher.readers import SUFFIXES
+from deep_researcher.researcher.branching import deeper_at, fork_label
+from deep_researcher.researcher.jobs import decision_of
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.settings import ENGINES
 from deep_researcher.web import schemas
 from deep_researcher.web.access import Refusal
+from deep_researcher.web.installed import Installed, installed_models
 from deep_researcher.web.queue import Entry, Queue
 from deep_researcher.web.uploads import Uploads
 from deep_researcher.web.worker import Worker
+
+_log = logging.getLogger(__name__)
 
 
 class Desk:
@@ -30,10 +37,13 @@ class Desk:
         self.reader = Researcher(settings)
         self.queue = Queue(settings.home / "web")
         self.uploads = Uploads(settings.home / "web" / "uploads", settings.max_file_mb)
-        self.worker = Worker(settings, self.queue, researcher)
+        self.worker = Worker(settings, self.queue, self.uploads, researcher)
 
     def __enter__(self) -> Self:
-        self._tidy([])
+        try:
+            self._tidy([])
+        except StoreError as error:
+            _log.warning("Warning: %s", error)  # Stored runs can still be read.
         self.worker.start()
         return self
 
@@ -45,7 +55,11 @@ class Desk:
         settings = self._defaults
         unset = {"searxng": not settings.searxng_url, "tavily": not settings.tavily_api_key}
         engines = [] if settings.offline else [name for name in ENGINES if not unset.get(name)]
-        return schemas.Defaults.model_validate({**dict(settings), "engines": engines})
+        offered = {"engines": engines, "suffixes": sorted({*SUFFIXES, ".bib"})}
+        return schemas.Defaults.model_validate(dict(settings) | offered)
+
+    def models(self) -> Installed:
+        return Installed(fixed=True) if self._confined else installed_models(self._defaults)
 
     def report(self, run: str) -> Report:
         try:
@@ -75,10 +89,19 @@ class Desk:
         return self.queue.add("start", request.topic.strip(), arguments=arguments)
 
     def resume(self, run: str, request: schemas.Resume) -> Entry:
-        report, decision = self.report(run), request.model_dump(exclude_defaults=True)
+        report = self.report(run)
+        decision = request.model_dump(exclude={"step"}, exclude_defaults=True)
+        steps = len(self.steps(report.run_id))
+        busy = any(
+            e.active and e.kind == "resume" and e.run == report.run_id for e in self.queue.all()
+        )
+        if request.step is not None and (busy or request.step != steps):
+            raise Refusal(409, "this run has moved on; look at where it is now, then decide")
         if decision and not report.pause:
             raise Refusal(409, "this run is not waiting for approval; reload it to see where it is")
-        steps = len(self.steps(report.run_id))
+        decision_of(
+            request.approve, request.reject, request.note, request.questions, request.headings
+        )
         return self.queue.add(
             "resume", report.topic, run=report.run_id, arguments=decision, steps=steps
         )
@@ -89,7 +112,18 @@ class Desk:
         if request.step > (steps := len(self.steps(report.run_id))):
             raise UsageError(f"there is no step {request.step}; this run has taken {steps}")
         changes = request.model_dump()
-        return self.queue.add("fork", report.topic, parent=report.run_id, arguments=changes)
+        limits = request.model_dump(exclude={"step", "query"})
+        label = fork_label(request.step, request.query, limits)
+        return self.queue.add(
+            "fork", report.topic, parent=report.run_id, arguments=changes, label=label
+        )
+
+    def deepen(self, run: str, request: schemas.Deepen) -> Entry:
+        report = self.finished(run)
+        branch = deeper_at([step.state for step in self.steps(report.run_id)], request.section)
+        return self.queue.add(
+            "fork", report.topic, parent=report.run_id, arguments=dict(request), label=branch.label
+        )
 
     def refresh(self, run: str) -> Entry:
         if not (report := self.finished(run)).sentences:
@@ -123,18 +157,34 @@ class Desk:
         self.reader.delete(run)
         self._tidy(docs[0] if docs else [])
 
+    def dismiss(self, job: str) -> None:
+        self._tidy(self.queue.forget(job).arguments.get("docs", []))
+
+    def remove_upload(self, upload: str, name: str) -> None:
+        self.uploads.remove(upload, name)
+        self._erase()
+
     def _tidy(self, released: list[str]) -> None:
         troubles: list[Progress] = []
         runs = Researcher(self.reader.settings, on_progress=troubles.append).runs()
         for trouble in troubles:
-            logging.getLogger(__name__).warning("Warning: %s", trouble.message)
+            _log.warning("Warning: %s", trouble.message)
         if troubles:
             return  # A run that cannot be read now may still need its uploads.
         self.queue.keep_only({info.run for info in runs})
         users = [info.settings for info in runs] + [
-            e.arguments for e in self.queue.all() if e.active
+            e.arguments for e in self.queue.all() if e.active or e.never_started
         ]
         self.uploads.sweep({doc for user in users for doc in user.get("docs", [])}, released)
+        self._erase()
+
+    def _erase(self) -> None:
+        try:
+            erase_missing(self.reader.settings.home, self.uploads.root)
+        except StoreError as error:
+            raise StoreError(
+                f"the text of deleted uploads may still be stored, as {error}"
+            ) from error
 
     def _check_model(self, model: str | None) -> None:
         if self._confined and model not in (None, "none", self._defaults.model):

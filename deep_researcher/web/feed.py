@@ -6,20 +6,24 @@ from collections.abc import Sequence
 from deep_researcher import Step
 from deep_researcher.protocols import Progress
 from deep_researcher.text.words import word_count
+from deep_researcher.web.outline import Part, outline_after, with_paragraph
 from deep_researcher.web.schemas import Activity, Event
 
 
 class Feed:
-    """Events are only ever appended, so other threads may read them."""
+    """Events are only appended and the outline only replaced, so other threads may read them."""
 
     def __init__(self) -> None:
         self.id = secrets.token_hex(4)
         self.events: list[Event] = []
         self.activity: Activity | None = None
+        self.outline: list[Part] = []
         self._steps = 0
 
     def progress(self, progress: Progress) -> None:
         self.activity = None
+        if progress.prose:
+            self.outline = with_paragraph(self.outline, progress.question, progress.message)
         if not progress.total:
             text = progress.message
             kind = "paragraph" if progress.prose else "warning" if progress.warning else "note"
@@ -33,6 +37,7 @@ class Feed:
         if step.step <= self._steps:
             return
         self._steps, self.activity = step.step, None
+        self.outline = outline_after(step)
         self.events.append(Event(kind="step", text=step.node, detail=gist(step)))
         if "queries" in step.changes and not step.state.stop_reason:
             self.events += [

@@ -1,8 +1,10 @@
 """What every request must pass, and the headers that every response carries."""
 
+import html
+
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from deep_researcher.web.access import COOKIE, Access, Refusal
@@ -19,11 +21,22 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_PROBLEM = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>Deep Researcher</title>
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="/static/icon.svg"><link rel="stylesheet" href="/static/base.css">
+<main class="card alone"><h1>This cannot be opened</h1><p>{}.</p>
+<p><a href="/">Go to Deep Researcher</a></p></main></html>"""
 
 
-def failure(status: int, message: str) -> JSONResponse:
+def failure(request: Request, status: int, message: str) -> Response:
+    """JSON, unless a person has followed a link here."""
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-    return JSONResponse({"error": message.encode(errors="replace").decode()}, status, headers)
+    message = message.encode(errors="replace").decode()
+    if request.headers.get("accept", "").startswith("text/html"):
+        sentence = html.escape(message[:1].upper() + message[1:])
+        return HTMLResponse(_PROBLEM.format(sentence), status, headers)
+    return JSONResponse({"error": message}, status, headers)
 
 
 class Guard:
@@ -39,11 +52,11 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        app = self._app
+        app, request = self._app, Request(scope)
         try:
-            self._check(Request(scope))
+            self._check(request)
         except Refusal as refusal:
-            app = failure(refusal.status, str(refusal))
+            app = failure(request, refusal.status, str(refusal))
         await app(scope, receive, with_headers)
 
     def _check(self, request: Request) -> None:

@@ -2,18 +2,26 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import fastapi
 from fastapi import APIRouter, Request
 from starlette.responses import FileResponse, Response
 
 from deep_researcher.export.stored import build_view, has_view
 from deep_researcher.report.standing import standing
+from deep_researcher.runs.info import RunInfo
 from deep_researcher.web.access import COOKIE
-from deep_researcher.web.api import TheDesk
+from deep_researcher.web.api import TheDesk, get_job
+from deep_researcher.web.desk import Desk
 from deep_researcher.web.feed import Feed
+from deep_researcher.web.installed import Installed
+from deep_researcher.web.marks import marks_of
+from deep_researcher.web.queue import Entry
+from deep_researcher.web.schemas import UPLOAD_ID
 
 STATIC = Path(__file__).with_name("static")
+UploadId = Annotated[str, fastapi.Path(pattern=UPLOAD_ID)]
 
 router = APIRouter(include_in_schema=False)
 
@@ -37,15 +45,111 @@ def sign_in(request: Request) -> Response:
     return response
 
 
+@router.delete("/page/session")
+def sign_out() -> Response:
+    response = Response(status_code=204)
+    response.delete_cookie(COOKIE, httponly=True, samesite="strict")
+    return response
+
+
+@router.get("/page/models")
+def list_models(desk: TheDesk) -> Installed:
+    return desk.models()
+
+
+@router.get("/page/list")
+def list_everything(desk: TheDesk, request: Request) -> dict[str, Any]:
+    """The queue in its order, and then runs and failed starts, newest first."""
+    work = [entry for entry in desk.queue.all() if entry.kind != "ask"]
+    last = {entry.run: entry for entry in work}
+    runs = {info.run: info for info in desk.reader.runs()}
+    queue = [_job_row(entry, runs.pop(entry.run or "", None)) for entry in work if entry.active]
+    past = [_job_row(entry, None) for entry in work if entry.never_started]
+    past += [_run_row(info, last.get(info.run)) for info in runs.values()]
+    return {
+        "queue": queue,
+        "past": sorted(past, key=lambda row: row["created"], reverse=True),
+        "signed_in": request.app.state.access.token is not None,
+    }
+
+
 @router.get("/page/runs/{run}")
 def run_page(desk: TheDesk, run: str) -> dict[str, Any]:
-    report = desk.report(run)
-    steps = desk.steps(report.run_id)
+    # Steps first: if the run moves on in between, a decision on this page counts as stale.
+    steps = desk.steps(run)
+    report = desk.report(steps[0].run_id if steps else run)
     feed = Feed()
     feed.replay(steps)
+    is_finished = has_view(report) and bool(steps and steps[-1].state.report)
+    state = steps[-1].state if is_finished else None
     return {
         "record": report.to_dict(),
-        "view": asdict(build_view(report, steps)) if has_view(report) else None,
+        "step": len(steps),
+        "view": asdict(build_view(report, steps)) if state else None,
+        "headings": [section.heading for section in state.sections] if state else [],
+        "deepened": state.deepening.heading if state and state.deepening else None,
+        "marks": marks_of(steps) if state else [],
         "events": feed.events,
+        "outline": feed.outline,
         "standings": [asdict(standing(step)) for step in steps],
+        "upload": _upload_of(report.run_id, desk),
     }
+
+
+@router.get("/page/jobs/{job}")
+def job_page(desk: TheDesk, job: str, after: int = 0) -> dict[str, Any]:
+    feed = desk.worker.feed(job)
+    return {**dict(get_job(desk, job, after)), "outline": feed.outline if feed else []}
+
+
+@router.get("/page/jobs/{job}/form")
+def job_form(desk: TheDesk, job: str) -> dict[str, Any]:
+    """What was asked for, so that a start that failed can be tried again."""
+    entry = desk.queue.get(job)
+    docs = entry.arguments.get("docs", [])
+    upload = desk.uploads.among(docs)
+    typed = [doc for doc in docs if not desk.uploads.among([doc])]
+    return {**entry.arguments, "topic": entry.text, "docs": typed, "upload": upload}
+
+
+@router.delete("/page/jobs/{job}", status_code=204)
+def dismiss_job(desk: TheDesk, job: str) -> None:
+    desk.dismiss(job)
+
+
+@router.get("/page/uploads/{upload}")
+def list_upload(desk: TheDesk, upload: UploadId) -> list[str]:
+    return desk.uploads.names(upload)
+
+
+@router.post("/page/uploads/{upload}/copy")
+def copy_upload(desk: TheDesk, upload: UploadId) -> str:
+    return desk.uploads.copy(upload)
+
+
+@router.delete("/page/uploads/{upload}", status_code=204)
+def remove_upload(desk: TheDesk, upload: UploadId, name: str) -> None:
+    desk.remove_upload(upload, name)
+
+
+def _job_row(entry: Entry, info: RunInfo | None) -> dict[str, Any]:
+    label = _label(info) if info else entry.label or ("Refresh" if entry.kind == "refresh" else "")
+    shown = entry.model_dump(include={"job", "run", "status", "error", "created"})
+    return shown | {"topic": entry.text, "label": label}
+
+
+def _run_row(info: RunInfo, job: Entry | None) -> dict[str, Any]:
+    error = job.error if job and info.status in ("failed", "paused", "interrupted") else None
+    shown = {name: getattr(info, name) for name in ("run", "topic", "status", "created")}
+    return shown | {"label": _label(info), "error": error}
+
+
+def _label(info: RunInfo) -> str:
+    return info.label or ("" if info.kind == "run" else info.kind.capitalize())
+
+
+def _upload_of(run: str, desk: Desk) -> dict[str, Any] | None:
+    """With the number of other runs that read it, and would keep it if this one were deleted."""
+    uploads = {i.run: desk.uploads.among(i.settings.get("docs", [])) for i in desk.reader.runs()}
+    own = uploads.pop(run, None)
+    return {"id": own, "shared": [*uploads.values()].count(own)} if own else None

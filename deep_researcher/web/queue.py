@@ -11,6 +11,7 @@ import filelock
 
 from deep_researcher.atomic import write_atomically
 from deep_researcher.errors import StoreError
+from deep_researcher.runs.info import now
 from deep_researcher.web.access import Refusal
 from deep_researcher.web.schemas import Job, Kind
 
@@ -26,6 +27,14 @@ class Entry(Job):
     """How many steps the run had when a decision was given, so that it is applied only once."""
     tries: int = 0
     """Starts that were not followed by an orderly stop."""
+    created: str = ""
+    label: str = ""
+    """What sets a fork apart, until it has a run that says so."""
+
+    @property
+    def never_started(self) -> bool:
+        """It failed before there was a run, so only this entry tells of it."""
+        return self.status == "failed" and self.run is None
 
 
 class Queue:
@@ -62,7 +71,7 @@ class Queue:
         raise Refusal(404, "there is no such job; look for its run in the list of runs")
 
     def add(self, kind: Kind, text: str, **fields: Any) -> Entry:
-        entry = Entry(job=secrets.token_hex(8), kind=kind, text=text, **fields)
+        entry = Entry(job=secrets.token_hex(8), kind=kind, text=text, created=now(), **fields)
         with self.changed:
             waiting = [other for other in self.all() if other.active]
             if len(waiting) >= _MOST_WAITING:
@@ -78,6 +87,13 @@ class Queue:
             entry = self.get(job).model_copy(update=changes)
             self._entries = {**self._entries, job: entry}
             self._store(self._entries)
+        return entry
+
+    def forget(self, job: str) -> Entry:
+        with self.changed:
+            if (entry := self.get(job)).active:
+                raise Refusal(409, "this job has not ended; cancel it first")
+            self._store({key: other for key, other in self._entries.items() if key != job})
         return entry
 
     def keep_only(self, runs: Collection[str]) -> None:

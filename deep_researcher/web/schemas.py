@@ -53,6 +53,15 @@ class Resume(_Request):
     questions: list[Text] | None = Field(
         default=None, min_length=1, description="These replace the plan"
     )
+    headings: dict[Text, Annotated[str, Field(max_length=500)]] | None = Field(
+        default=None, description="For any of `questions`, the heading of its section"
+    )
+    step: int | None = Field(
+        default=None,
+        ge=0,
+        strict=True,
+        description="The run's last step when you read it. If it has moved on, the reply is 409",
+    )
 
 
 class Fork(_Request):
@@ -61,6 +70,10 @@ class Fork(_Request):
     loops: Loops | None = None
     words: Words | None = None
     model: Text | None = None
+
+
+class Deepen(_Request):
+    section: Text = Field(description="Its heading, as in the run's `sections`")
 
 
 class Ask(_Request):
@@ -83,11 +96,12 @@ class Defaults(BaseModel):
     rows: list[str]
     review: bool
     max_file_mb: int
+    suffixes: list[str] = Field(description="Of the files that are read from a folder or an upload")
 
 
 class Upload(BaseModel):
     upload: str
-    name: str = Field(description="The name under which the file was kept")
+    name: str = Field(description="Its path within the upload")
 
 
 class RunSummary(BaseModel):
@@ -97,6 +111,7 @@ class RunSummary(BaseModel):
     created: str
     kind: str = Field(description='"run", "fork" or "refresh"')
     parent: str | None
+    label: str = Field(description="What sets a fork apart from its parent")
 
 
 class Citation(BaseModel):

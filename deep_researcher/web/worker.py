@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from dataclasses import replace
 from typing import Any
 
 from deep_researcher import Researcher, Settings, Step
@@ -10,6 +11,7 @@ from deep_researcher.protocols import Progress
 from deep_researcher.web.feed import Feed
 from deep_researcher.web.queue import Entry, Queue
 from deep_researcher.web.schemas import Answer
+from deep_researcher.web.uploads import Uploads
 
 _MOST_TRIES = 3
 _FEEDS_KEPT = 20
@@ -18,10 +20,13 @@ _log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, settings: Settings, queue: Queue, researcher: type[Researcher]) -> None:
+    def __init__(
+        self, settings: Settings, queue: Queue, uploads: Uploads, researcher: type[Researcher]
+    ) -> None:
         # Without sources of its own, a follow-up searches only those of its run.
         self._settings = settings.replace(docs=(), web=())
         self._queue = queue
+        self._uploads = uploads
         self._researcher = researcher(
             self._settings, on_start=self._started, on_step=self._stepped, on_progress=self._heard
         )
@@ -106,6 +111,8 @@ class Worker:
             self._feed.replay(steps)
             undecided = entry.kind == "resume" and len(steps) == entry.steps
             researcher.resume(entry.run, **(arguments if undecided else {}))
+        elif entry.parent and "section" in arguments:
+            researcher.deepen(entry.parent, **arguments)
         elif entry.parent and entry.kind == "fork":
             researcher.fork(entry.parent, **arguments)
         elif entry.parent:
@@ -126,7 +133,7 @@ class Worker:
         self._heed()
 
     def _heard(self, progress: Progress) -> None:
-        self._feed.progress(progress)
+        self._feed.progress(replace(progress, message=self._uploads.as_known(progress.message)))
 
     def _heed(self) -> None:
         """A cancel that came just before the Researcher took the job did not reach it."""

@@ -7,6 +7,16 @@ from tests.webapp.rig import Gate, serving
 
 
 @pytest.fixture
+def expect(page):  # noqa: F811
+    from playwright.sync_api import expect
+
+    # A step may wait for a whole run, on a machine that is busy with other tests.
+    page.context.set_default_timeout(120_000)
+    expect.set_options(timeout=120_000)
+    return expect
+
+
+@pytest.fixture
 def docs(tmp_path):
     return library(tmp_path / "docs")
 

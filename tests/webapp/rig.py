@@ -2,38 +2,68 @@
 
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import httpx
 
 from deep_researcher import Settings
+from deep_researcher.protocols import Entailment
 from deep_researcher.web.access import Access
 from deep_researcher.web.server import Server
 from tests.fake_model import asked, honest
-from tests.runs.rig import TOPIC, Quick, word_encoders
-from tests.servers import Reply
+from tests.runs.rig import TOPIC, Literal, Quick, word_encoders
+from tests.servers import ModelServer, Reply
 
 TOKEN = "a-token-for-these-tests"
+TURBINES = "What do the turbines of the Orvane dam produce?"
+VILLAGES = "What happened to the villages at the reservoir of the Orvane dam?"
+OUTLINE = [TURBINES, VILLAGES]
+
+
+class Doubting(Literal):
+    """A claim with "therefore" may follow from its premise, but is not borne out by it."""
+
+    def _judge(self, premise, claim):
+        return Entailment(0.4, 0.0) if "therefore" in claim else super()._judge(premise, claim)
 
 
 class Wordy(Quick):
-    encoders = staticmethod(word_encoders)
+    @staticmethod
+    def encoders():
+        encoders = word_encoders()
+        encoders.entailer = Doubting()
+        return encoders
 
 
 class Gate:
-    """A scripted model that goes silent once it has written one paragraph, until it is opened."""
+    """A scripted model that goes silent after an outline's first section, until it is opened."""
 
     def __init__(self):
         self.reached = threading.Event()
         self.open = False
-        self._written = False
+        self._has_read = False
 
     def __call__(self, call):
-        if self._written and not self.open:
+        is_reading = asked(call).step == "read"
+        if self._has_read and not (is_reading or self.open):
             self.reached.set()
             return Reply(end="stall")
-        self._written = asked(call).step == "read"
+        self._has_read |= is_reading
         return honest(call)
+
+
+def to_the_point(asked):
+    """A reader for whom the words "Orvane dam" do not make a line an answer."""
+    matters = ("turbines", "villages")
+    return asked.choosing(*(matter for matter in matters if matter in asked.question.lower()))
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def visit(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
 
 
 def until(condition, seconds=60):
@@ -76,7 +106,11 @@ class Client(httpx.Client):
 @contextmanager
 def serving(*, access=None, port=0, model="none", **settings):
     access = access or Access()
-    with Server(Settings(**settings), access, port, model=model, researcher=Wordy) as server:
+    with ExitStack() as stack:
+        # The page lists Ollama's models, and must not find the developer's own.
+        settings.setdefault("ollama_host", stack.enter_context(ModelServer(models={})).url)
+        server = Server(Settings(**settings), access, port, model=model, researcher=Wordy)
+        stack.enter_context(server)
         thread = threading.Thread(target=server.run)
         thread.start()
         try:

@@ -9,7 +9,7 @@ from deep_researcher.errors import StoreError
 from deep_researcher.web.queue import Queue
 from tests.runs.rig import FILES, NODES, POWER, edit
 from tests.servers import ModelServer, Status
-from tests.webapp.rig import serving, until
+from tests.webapp.rig import OUTLINE, serving, until
 
 
 def texts(job, kind):
@@ -60,7 +60,9 @@ def test_a_review_is_edited_and_approved_with_the_model_that_the_run_chose(gated
         assert record["pause"]["stage"] == "plan"
         assert app.get(f"/api/runs/{record['run']}/export?format=html").status_code == 409
         asked = ["How many turbines has the Orvane dam?"]
-        record = app.record(app.submit(resume, questions=asked))
+        assert app.post(resume, json={"approve": True, "step": 0}).status_code == 409
+        assert app.post(resume, json={"headings": {asked[0]: "Power"}}).status_code == 400
+        record = app.record(app.submit(resume, questions=asked, step=1))
         assert (record["pause"]["stage"], record["pause"]["questions"][:1]) == ("draft", asked)
         record = app.record(app.submit(resume, approve=True))
         assert (record["status"], record["model"]) == ("complete", "none")
@@ -69,7 +71,8 @@ def test_a_review_is_edited_and_approved_with_the_model_that_the_run_chose(gated
 
 def test_jobs_wait_their_turn_and_a_cancelled_run_resumes(gate, gated):
     with serving(**gated) as app:
-        first, second, third = app.start(), app.start(model="none"), app.start(model="none")
+        first = app.start(outline=OUTLINE)
+        second, third = app.start(model="none"), app.start(model="none")
         assert gate.reached.wait(60)
         assert [job["status"] for job in app.read("/api/jobs")] == ["running", "queued", "queued"]
         run = f"/api/runs/{app.job(first)['run']}"
@@ -87,7 +90,7 @@ def test_jobs_wait_their_turn_and_a_cancelled_run_resumes(gate, gated):
 
 def test_running_and_queued_jobs_go_on_after_a_restart(gate, gated):
     with serving(**gated) as app:
-        jobs = [app.start(), app.start(model="none")]
+        jobs = [app.start(outline=OUTLINE), app.start(model="none")]
         assert gate.reached.wait(60)
     gate.open = True
     with serving(**gated) as app:
@@ -163,6 +166,7 @@ def test_the_schema_describes_every_public_route(app):
         *("get /api/runs/{run}", "delete /api/runs/{run}"),
         *(f"get /api/runs/{{run}}/{part}" for part in ("steps", "export", "source")),
         *(f"post /api/runs/{{run}}/{verb}" for verb in ("resume", "fork", "refresh", "ask")),
+        "post /api/runs/{run}/deepen",
         *("get /api/jobs", "get /api/jobs/{job}", "post /api/jobs/{job}/cancel"),
     }
     reply = paths["/api/runs/{run}"]["get"]["responses"]["200"]

@@ -43,6 +43,7 @@ def test_a_shared_server_wants_its_token_and_keeps_to_its_own_documents(docs, tm
             assert app.get(path).status_code == 401
         assert app.get("/api/runs", headers={"Authorization": "Bearer wrong"}).status_code == 401
         assert app.post("/page/session").status_code == 401
+        assert app.get("/page/models", headers=BEARER).json()["fixed"]
         assert app.get("/api/runs", headers=BEARER | {"Host": "lab.test"}).status_code == 200
         assert app.get("/api/runs", headers=BEARER | {"Host": "other.test"}).status_code == 403
 
@@ -79,6 +80,9 @@ def test_upload_names_and_sizes_are_guarded():
     with serving(max_file_mb=1) as app:
         for name in ("../up.md", "a/b.md", "a\\b.md", ".hidden", "..", "", "a\0.md", "x" * 300):
             assert app.post("/api/uploads", params={"name": name}, content="x").status_code == 400
+        for folder in ("..", "a/../..", "/a", "a//b", "a\\b", ".git", "a/" * 400 + "a"):
+            params = {"name": "a.md", "folder": folder}
+            assert app.post("/api/uploads", params=params, content="x").status_code == 400
         elsewhere = app.post("/api/uploads", params={"name": "a.md", "upload": ".."}, content="x")
         assert elsewhere.status_code == 400
         unmeasured = iter([b"x" * 600_000] * 2)
@@ -86,6 +90,10 @@ def test_upload_names_and_sizes_are_guarded():
         assert not list((Settings().home / "web" / "uploads").iterdir())
         kept = app.post("/api/uploads", params={"name": "Résumé: 2?.md"}, content="x")
         assert kept.json()["name"] == "Résumé_ 2_.md"
+        within = {"upload": kept.json()["upload"], "name": "a.md", "folder": "Résumé_ 2_.md"}
+        assert "is a file" in app.post("/api/uploads", params=within, content="x").json()["error"]
+        above = app.delete(f"/page/uploads/{within['upload']}", params={"name": "../../queue.json"})
+        assert above.status_code == 400
 
 
 def test_only_cited_files_are_served_and_never_as_active_content(app, docs):
