@@ -16,7 +16,7 @@ QUIET = [
 ]
 
 
-def _lacking(reason):
+def lacking(reason):
     if os.environ.get("CI", "").lower() == "true":
         pytest.fail(reason, pytrace=False)
     pytest.skip(reason)
@@ -28,11 +28,11 @@ def _lacking(reason):
 def browser():
     program = next(filter(None, map(shutil.which, NAMES)), None)
     if program is None:
-        _lacking("no Chromium on PATH: install it, as with `apt install chromium`")
+        lacking("no Chromium on PATH: install it, as with `apt install chromium`")
     try:
         from playwright.sync_api import sync_playwright
     except ImportError:
-        _lacking('Playwright is missing: run `pip install -e ".[dev]"`')
+        lacking('Playwright is missing: run `pip install -e ".[dev]"`')
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=program, args=QUIET)
         yield launched

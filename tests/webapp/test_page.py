@@ -2,27 +2,13 @@
 
 import re
 
-import pytest
-
 from deep_researcher.web.access import Access
 from tests.readers.making import column, pdf
-from tests.runs.rig import POWER, SALMON, TOPIC
+from tests.runs.rig import POWER, SALMON, TOPIC, edit
 from tests.tables.leases import leases
-from tests.webapp.rig import TOKEN, serving
+from tests.webapp.rig import OUTLINE, TOKEN, VILLAGES, press, serving
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
-
-
-@pytest.fixture
-def expect(page):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=30_000)
-    return expect
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_from_a_dropped_pdf_to_its_page_a_follow_up_and_a_fork(page, expect):
@@ -76,13 +62,15 @@ def test_from_a_dropped_pdf_to_its_page_a_follow_up_and_a_fork(page, expect):
 
 def test_a_reopened_tab_shows_the_run_so_far_and_can_cancel_and_resume(page, expect, gate, gated):
     with serving(**gated) as app:
-        app.start()
+        app.start(outline=OUTLINE)
         assert gate.reached.wait(60)
         page.goto(app.url)
         page.get_by_role("link", name=re.compile(f"{TOPIC}.*Researching")).click()
-        expect(page.locator(".timeline .step")).to_contain_text(["generate_query", "web_research"])
+        expect(page.locator(".timeline .step")).to_contain_text(["Planned", "Searched"])
+        expect(page.locator("main")).not_to_contain_text("web_research")
         expect(page.locator(".timeline .query").first).to_contain_text("Orvane")
-        expect(page.locator(".draft p").first).to_contain_text("Orvane")
+        expect(page.locator(".draft p").first).to_contain_text("380 megawatts")
+        expect(page.locator(".part.open h3").last).to_have_text(VILLAGES)
         press(page, "Cancel")
         expect(page.get_by_text("This run stopped early")).to_be_visible()
         gate.open = True
@@ -110,7 +98,7 @@ def test_on_a_phone_with_a_token_a_plan_is_edited_and_markup_stays_text(page, ex
         page.get_by_label("Let me review").check()
         fits_and_is_inert()
         press(page, "Start research")
-        page.get_by_label("Questions").fill("What label do the Orvane dam turbines carry?")
+        page.get_by_label("Question 1").fill("What label do the Orvane dam turbines carry?")
         fits_and_is_inert()
         press(page, "Go on with my changes")
         press(page, "Approve the draft")
@@ -122,6 +110,11 @@ def test_on_a_phone_with_a_token_a_plan_is_edited_and_markup_stays_text(page, ex
         fits_and_is_inert()
         page.keyboard.press("Escape")
         expect(page.locator(".evidence")).to_be_hidden()
+
+        press(page, "Runs")
+        press(page, "Sign out")
+        expect(page.get_by_label("Token")).to_be_visible()
+        assert page.context.cookies() == [] and page.evaluate("sessionStorage.length") == 0
 
 
 def test_dead_ends_say_what_to_do_next(page, expect, docs):
@@ -143,6 +136,13 @@ def test_a_table_from_the_form_whose_cells_open_their_quotes(page, expect):
         press(page, "Start research")
         page.get_by_role("cell").get_by_text("2019-07-01").click()
         expect(page.get_by_label("Evidence").locator("mark")).to_contain_text("July 1, 2019")
+        page.locator(".claim.computed").first.click()
+        expect(page.locator(".grounds")).to_contain_text("Code worked it out from")
+        expect(page.locator(".evidence mark")).to_contain_text(["July 1, 2019", "3 March 2021"])
+
+        edit(folder / "birch.txt", "July 1, 2019", "July 2, 2019")
+        press(page, "Refresh")
+        expect(page.locator("td .claim.new")).to_contain_text(["2019-07-02"])
         page.get_by_text("Export", exact=True).click()
         with page.expect_download() as download:
             press(page, "Table for Excel")

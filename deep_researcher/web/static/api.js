@@ -31,6 +31,11 @@ export async function post(path, body = {}) {
   return response.json();
 }
 
+export async function remove(path) {
+  await request(path, { method: "DELETE" });
+  dispatchEvent(new Event("runs-changed"));
+}
+
 // Calls `work` until it returns true or `signal` ends, and outlasts a restart of the server.
 export async function poll(signal, milliseconds, work) {
   while (!signal.aborted) {

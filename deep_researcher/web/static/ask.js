@@ -58,7 +58,8 @@ function outcome({ answer, error }, panel, passages) {
   const claims = answer.sentences.map(({ text, kind, basis, citations }) => [
     panel.claim(
       [kind === "quote" ? `“${text}”` : text, basis === "inferred" && h("em", {}, " (inferred)")],
-      citations.map((c) => note(++number, c, passages))),
+      citations.map((c) => note(++number, c, passages)),
+      basis),
     " ",
   ]);
   return [

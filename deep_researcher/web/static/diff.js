@@ -1,10 +1,11 @@
 // What one step did to the state, field by field.
 
-import { h } from "./dom.js";
+import { label, phrase } from "./details.js";
+import { fileName, h } from "./dom.js";
 
 const MOST_SHOWN = 8;
 // These repeat what other fields show, or mean nothing to a reader. The whole state has them.
-const LEFT_OUT = new Set(["spent", "paragraphs", "report", "evidence", "search_query", "rationale", "brief", "readings"]);
+const LEFT_OUT = new Set(["spent", "paragraphs", "report", "evidence", "search_query", "rationale", "brief", "readings", "deepening"]);
 
 export function differences(before, step) {
   const names = Object.keys(step.changes).filter((name) => !LEFT_OUT.has(name));
@@ -20,7 +21,7 @@ function row(name, old, now) {
   if (!changed.length) return null;
   const rest = changed.slice(MOST_SHOWN);
   const more = rest.length > 0 && h("details", {}, h("summary", {}, `${rest.length} more`), rest);
-  return [h("dt", {}, h("code", {}, name)), h("dd", {}, changed.slice(0, MOST_SHOWN), more)];
+  return [h("dt", { title: name }, label(name)), h("dd", {}, changed.slice(0, MOST_SHOWN), more)];
 }
 
 function entries(value) {
@@ -30,11 +31,12 @@ function entries(value) {
 
 function describe(item) {
   if (typeof item !== "object") return String(item);
+  if (item.columns) return `${item.title}: ${item.rows.length} rows by ${item.columns.map((column) => column.name).join(", ")}`;
   if (item.kept) return `Loop ${item.loop}, “${item.query}”: ${item.error || `kept ${item.kept.length}`}`;
   if (item.decision) return [`${item.stage} ${item.decision}`, item.note].filter(Boolean).join(": ");
   if (item.first) return `“${item.first.quote}” against “${item.second.quote}”`;
   if (item.after || item.before) return `${item.kind}: ${(item.after ?? item.before).text}`;
   if (item.quote) return `“${item.quote}”`;
-  if (item.source) return [item.source, item.reason].filter(Boolean).join(": ");
-  return item.text ?? item.heading ?? JSON.stringify(item);
+  if (item.source) return [item.reason ? item.source : fileName(item.source), item.reason].filter(Boolean).join(": ");
+  return item.text ?? item.heading ?? phrase(item);
 }

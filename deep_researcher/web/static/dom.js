@@ -58,7 +58,9 @@ export function sentence(text) {
 
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 export const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
-export const fileName = (source) => source.split(/[/\\]/).filter(Boolean).at(-1) ?? source;
+// An uploaded file keeps the folders that it was dropped with.
+export const fileName = (source) =>
+  /[/\\]web[/\\]uploads[/\\][0-9a-f]{16}[/\\](.+)/.exec(source)?.[1] ?? source.split(/[/\\]/).filter(Boolean).at(-1) ?? source;
 export const numberIn = (input) => (input.value === "" ? null : Number(input.value));
 
 export function duration(seconds) {

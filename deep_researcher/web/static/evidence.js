@@ -2,6 +2,11 @@
 
 import { fileName, fill, h } from "./dom.js";
 
+const GROUNDS = {
+  inferred: ["Inferred", "No source states this. The model concluded it from:"],
+  computed: ["Computed", "No source states this. Code worked it out from:"],
+};
+
 export function evidencePanel(run) {
   const body = h("div", { "aria-live": "polite" },
     h("p.hint", {}, "Click a sentence, or reach it with Tab, to see the quote that it rests on."));
@@ -15,13 +20,13 @@ export function evidencePanel(run) {
     node.classList.remove("open");
   }
 
-  function choose(sentence, notes, open) {
+  function choose(sentence, cards, open) {
     if (open) node.classList.add("open");
     if (chosen === sentence) return;
     chosen?.classList.remove("chosen");
     chosen = sentence;
     sentence.classList.add("chosen");
-    fill(body, notes.map((note) => card(run, note)));
+    fill(body, cards());
   }
 
   function onkeydown(event) {
@@ -37,11 +42,18 @@ export function evidencePanel(run) {
     }
   }
 
-  function claim(content, notes) {
-    const select = () => choose(sentence, notes, true);
-    const sentence = h("span.claim", { tabindex: 0, role: "button", onfocus: select, onclick: select, onkeydown },
+  // `change` tells what a refresh or a deeper look did to the sentence.
+  function claim(content, notes, basis = "source", change = null) {
+    const [name, why] = GROUNDS[basis] ?? [];
+    const cards = () => [
+      change && h("p.change", { dir: "auto" }, change.was ? ["Changed. It was: ", h("del", {}, change.was)] : "New in this report."),
+      name && h(`p.grounds.${basis}`, {}, h("strong", {}, `${name}. `), why),
+      notes.map((note) => card(run, note)),
+    ];
+    const select = () => choose(sentence, cards, true);
+    const sentence = h(`span.claim.${basis}${change ? ".new" : ""}`, { tabindex: 0, role: "button", onfocus: select, onclick: select, onkeydown },
       content, h("sup", {}, notes.map((note) => note.number).join(",")));
-    if (!chosen) choose(sentence, notes, false);
+    if (!chosen) choose(sentence, cards, false);
     return sentence;
   }
 

@@ -1,8 +1,8 @@
-// A job as it happens: its nodes and queries beside the paragraphs that pass their check.
+// A job as it happens: its outline filling in, beside its steps and queries.
 
-import { get, isActive, poll, post, runLink } from "./api.js";
+import { get, go, isActive, poll, post, remove, runLink } from "./api.js";
 import { attempt, empty, fill, h, problem, sentence } from "./dom.js";
-import { forgetTopic } from "./start.js";
+import { tryAgain } from "./unsent.js";
 import { nodeName, statusOf } from "./words.js";
 
 // A new run has no address of its own until its model is loaded.
@@ -12,15 +12,20 @@ export async function jobView({ show, signal }, id) {
   const live = liveView(job);
   if (!job.run) show(job.text, head, live.node);
   const last = job.run ? job : await live.follow(signal, (now) => now.run);
-  if (last.run) {
-    forgetTopic();
-    return location.replace(runLink(last.run));
-  }
-  const from = job.kind === "start" ? "#/" : runLink(job.parent);
-  const back = h("p.actions", {}, h("a.button.primary", { href: from }, "Go back and try again"));
+  if (last.run) return location.replace(runLink(last.run));
+  dispatchEvent(new Event("runs-changed"));
+  const alert = problem();
+  const again = attempt(alert, () => (job.kind === "start" ? tryAgain(id) : go(runLink(job.parent))));
+  const dismiss = attempt(alert, async () => {
+    await remove(`/page/jobs/${id}`);
+    go("#/");
+  });
+  const actions = h("p.actions", {},
+    h("button.primary", { onclick: again }, "Go back and try again"),
+    h("button.quiet", { onclick: dismiss }, "Remove"));
   show(job.text, head, last.error
-    ? empty("The run could not start", sentence(last.error), back)
-    : empty("Cancelled", "It had not started, so nothing was kept.", back));
+    ? empty("The run could not start", sentence(last.error), alert, actions)
+    : empty("Cancelled", "It had not started, so there is no run.", alert, actions));
 }
 
 export function liveView(job) {
@@ -32,7 +37,7 @@ export function liveView(job) {
     cancel.textContent = "Stopping…";
   });
   const cancel = h("button", { onclick }, "Cancel");
-  const feed = feedView("Paragraphs appear here as they pass their check.");
+  const feed = feedView("The outline appears here, and fills in as paragraphs pass their check.");
   let said;
 
   function describe({ status: state, activity }) {
@@ -49,12 +54,12 @@ export function liveView(job) {
   async function follow(signal, enough = () => false) {
     let [seen, numbering, now] = [0, null, job];
     await poll(signal, 600, async () => {
-      now = await get(`/api/jobs/${job.job}?after=${seen}`, signal);
+      now = await get(`/page/jobs/${job.job}?after=${seen}`, signal);
       const stale = seen > 0 && now.feed !== numbering;
       numbering = now.feed;
       seen = stale ? 0 : seen + now.events.length;
       if (stale) feed.clear();
-      else feed.add(now.events);
+      else feed.add(now);
       if (isActive(now)) describe(now);
       return !isActive(now) || enough(now);
     });
@@ -68,19 +73,27 @@ export function liveView(job) {
 export function feedView(placeholder) {
   const log = h("ol.timeline", { "aria-live": "polite" });
   const prose = h("div.prose.draft", { "data-empty": placeholder });
-  const add = (events) => {
-    for (const event of events) {
-      if (event.kind === "paragraph") prose.append(h("p", { dir: "auto" }, event.text));
-      else log.append(entry(event));
-    }
+  let drawn;
+  const add = ({ events, outline }) => {
+    log.append(...events.filter((event) => event.kind !== "paragraph").map(entry));
+    // Only when it has changed, as drawing it loses the reader's selection.
+    if (drawn !== JSON.stringify(outline)) fill(prose, outlineView(outline));
+    drawn = JSON.stringify(outline);
   };
   const node = h("div.split.feed", {},
     h("section", {}, h("h2.kicker", {}, "Draft"), prose),
     h("section", {}, h("h2.kicker", {}, "Research"), log));
-  return { node, add, clear: () => [log, prose].forEach((part) => fill(part)) };
+  return { node, add, clear: () => fill(log) };
+}
+
+export function outlineView(outline) {
+  return outline.map(({ question, heading, status, paragraphs }) =>
+    h(paragraphs.length ? "section.part" : "section.part.open", {},
+      h("header", {}, h("h3", { dir: "auto" }, heading || question), h("span.hint", {}, status)),
+      paragraphs.map((text) => h("p", { dir: "auto" }, text))));
 }
 
 function entry({ kind, text, detail }) {
   if (kind !== "step") return h(`li.${kind}`, { title: detail || null }, text);
-  return h("li.step", {}, h("strong", {}, nodeName(text)), " ", h("code", {}, text), h("span.hint", {}, detail));
+  return h("li.step", {}, h("strong", {}, nodeName(text)), h("span.hint", {}, detail));
 }

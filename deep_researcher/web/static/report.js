@@ -1,14 +1,17 @@
 // The report, from the same view as the exports, beside its evidence.
 
-import { count, h } from "./dom.js";
+import { go, jobLink, post } from "./api.js";
+import { attempt, count, h, problem } from "./dom.js";
 import { evidencePanel, sourceLink } from "./evidence.js";
 
 const STYLES = { code: "code", strong: "strong", emphasis: "em", struck: "del" };
+const CHANGES = "what-changed";
 
-export function reportTab({ id, view }) {
+export function reportTab(run) {
+  const { id, view, headings, marks } = run;
   const panel = evidencePanel(id);
   const inline = (part) => {
-    if (part.kind === "claim") return panel.claim(part.spans.map(inline), part.notes);
+    if (part.kind === "claim") return panel.claim(part.spans.map(inline), part.notes, part.basis, markOf(part, marks));
     return STYLES[part.style] ? h(STYLES[part.style], {}, part.text) : part.text;
   };
   const bullet = ({ content, details }) =>
@@ -27,13 +30,43 @@ export function reportTab({ id, view }) {
         h("th", { scope: "row", dir: "auto" }, label),
         cells.map((cell) => h("td", { dir: "auto" }, cell.map(inline))))))),
   };
-  const chapters = view.chapters.map((chapter) =>
-    h("section", { id: chapter.anchor },
-      h("h2", { dir: "auto" }, chapter.title.map(inline)),
-      chapter.blocks.map((block) => blocks[block.kind](block))));
+  const changesFirst = [...view.chapters].sort((a, b) => (b.anchor === CHANGES) - (a.anchor === CHANGES));
+  const chapters = changesFirst.map(({ anchor, title, blocks: own }) => {
+    const heading = headings[/^section-(\d+)$/.exec(anchor)?.[1] - 1];
+    return h("section", { id: anchor },
+      h("h2", { dir: "auto" }, title.map(inline)),
+      own.map((block) => blocks[block.kind](block)),
+      anchor === CHANGES && changesHint(run),
+      heading && deeper(id, heading));
+  });
   if (view.sources.length) chapters.push(sources(id, view));
   panel.node.append(contents(chapters));
-  return h("div.split", {}, h("article.prose", { lang: view.language || null }, chapters), panel.node);
+  return h("div.split", {}, h("article.prose", { lang: view.language || null }, deepened(run), chapters), panel.node);
+}
+
+function markOf({ spans, notes }, marks) {
+  const text = spans.map((span) => span.text).join("");
+  return marks.find((mark) => text.includes(mark.text) && notes.some((note) => mark.quotes.includes(note.citation.quote)));
+}
+
+function changesHint({ marks, upload }) {
+  if (marks.length) return h("p.hint", {}, "New and changed sentences are marked in green below.");
+  return upload && h("p.hint", {}, "Uploaded files are copies. If you have edited yours, add the new versions under Refresh.");
+}
+
+function deeper(id, section) {
+  const alert = problem();
+  const onclick = attempt(alert, async () => go(jobLink(await post(`/api/runs/${id}/deepen`, { section }))));
+  const title = "A new run adds to this section, and keeps the rest";
+  return [h("button.deeper", { onclick, title, "aria-label": `Go deeper on ${section}` }, "Go deeper"), alert];
+}
+
+function deepened({ deepened: heading, marks }) {
+  if (!heading) return null;
+  if (!marks.length) return h("p.notice", {}, `The sources have nothing more on “${heading}”, so the report is as it was.`);
+  const onclick = () => document.querySelector(".claim.new").focus();
+  return h("p.change", {}, `“${heading}” has ${count(marks.length, "new sentence")}, marked in green. `,
+    h("button.link", { onclick }, "Show me"));
 }
 
 function sources(id, view) {

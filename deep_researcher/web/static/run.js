@@ -1,9 +1,10 @@
 // One run: its heading, its actions and its tabs.
 
-import { get, go, isActive, jobLink, poll, post, request, runLink } from "./api.js";
+import { get, go, isActive, jobLink, poll, post, remove, request, runLink } from "./api.js";
 import { askTab } from "./ask.js";
-import { attempt, duration, empty, fileName, h, problem } from "./dom.js";
+import { attempt, count, duration, empty, fileName, h, problem } from "./dom.js";
 import { feedView, liveView } from "./live.js";
+import { refresh } from "./refresh.js";
 import { reportTab } from "./report.js";
 import { reviewTab } from "./review.js";
 import { stepsTab } from "./steps.js";
@@ -17,7 +18,7 @@ export async function runView(page, id, tab = "", step = "") {
   const { show, signal } = page;
   const run = await load(id, signal);
   const { record, job } = run;
-  const frame = (...body) => show(record.topic, heading(run), tabs(run, tab), body);
+  const frame = (...body) => show(record.topic, heading(run, signal), tabs(run, tab), body);
   if (tab === "steps") return frame(await stepsTab(run, Number(step), signal));
   if (tab === "ask") return frame(askTab(run, signal));
   if (run.status !== "running" && run.status !== "queued") return frame(resting(run));
@@ -44,18 +45,19 @@ async function load(id, signal) {
   const work = jobs.filter((job) => job.kind !== "ask");
   const job = work.find(isActive);
   const status = job?.status ?? info?.status ?? data.record.status;
-  return { ...data, id, jobs, job, status, parent: info?.parent, kind: info?.kind, error: work.at(-1)?.error };
+  return { ...data, id, jobs, job, status, parent: info?.parent, kind: info?.kind, label: info?.label, error: work.at(-1)?.error };
 }
 
-function heading(run) {
-  const { record, view, job, parent } = run;
+function heading(run, signal) {
+  const { record, view, job, parent, label } = run;
   const alert = problem();
   const facts = [view?.byline, modelName(record.model), view && duration(record.usage.seconds)];
   const origin = run.kind === "fork" ? "Forked from another run" : "Refresh of an earlier run";
-  const refresh = attempt(alert, async () => go(jobLink(await post(`/api/runs/${run.id}/refresh`))));
-  const remove = attempt(alert, async () => {
-    if (!confirm("Delete this run with its follow-ups and uploaded files? Its Markdown file stays.")) return;
-    await request(`/api/runs/${run.id}`, { method: "DELETE" });
+  const update = attempt(alert, () => refresh(run, signal));
+  const discard = attempt(alert, async () => {
+    if (!confirm(whatGoes(run))) return;
+    await remove(`/api/runs/${run.id}`);
+    sessionStorage.removeItem(`review ${run.id}`);
     go("#/");
   });
   return [
@@ -65,13 +67,20 @@ function heading(run) {
         h("p.meta", {},
           !job && statusOf(run.status),
           facts.filter(Boolean).join(" · "),
+          label && h("span", { dir: "auto" }, label),
           parent && h("a", { href: runLink(parent) }, origin))),
       h("div.actions", {},
         view && exportMenu(run, alert),
-        view && record.sentences.length > 0 && h("button", { onclick: refresh, title: "Read the sources again and update what changed" }, "Refresh"),
-        !job && h("button.quiet", { onclick: remove }, "Delete"))),
+        view && record.sentences.length > 0 && h("button", { onclick: update, title: "Read the sources again and update what changed" }, "Refresh"),
+        !job && h("button.quiet", { onclick: discard }, "Delete"))),
     alert,
   ];
+}
+
+function whatGoes({ upload, view }) {
+  const files = upload && !upload.shared ? " and uploaded files" : "";
+  const shared = upload?.shared ? ` Its uploaded files stay until you delete the ${count(upload.shared, "other run")} made from them.` : "";
+  return `Delete this run with its follow-ups${files}?${shared}${view ? " Its Markdown file stays." : ""}`;
 }
 
 function exportMenu(run, alert) {
@@ -137,9 +146,9 @@ function stopped({ id, error }) {
   ];
 }
 
-function history({ events }) {
+function history(run) {
   const feed = feedView("Nothing has been written yet.");
-  feed.add(events);
+  feed.add(run);
   return feed.node;
 }
 

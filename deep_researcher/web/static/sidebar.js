@@ -1,12 +1,13 @@
 // The queue and past runs.
 
-import { get, jobLink, runLink } from "./api.js";
+import { get, jobLink } from "./api.js";
 import { fill, h, sentence } from "./dom.js";
+import { signOut } from "./sign-in.js";
 import { statusOf } from "./words.js";
 
-const [list, filter, menu] = ["run-list", "filter", "menu"].map((id) => document.getElementById(id));
-const FILTER_FROM = 8;
-let rows = [];
+const [list, filter, menu, leave] = ["run-list", "filter", "menu", "sign-out"].map((id) => document.getElementById(id));
+const FILTER_FROM = 3;
+let rows = { queue: [], past: [] };
 let drawn = "";
 
 export function watchRuns() {
@@ -16,6 +17,7 @@ export function watchRuns() {
     if (event.target.closest("a")) setOpen(false);
   });
   filter.addEventListener("input", draw);
+  leave.addEventListener("click", () => signOut().catch(complain));
   for (const name of ["hashchange", "runs-changed"]) addEventListener(name, load);
   setInterval(() => document.hidden || load(), 4000);
   load();
@@ -23,33 +25,33 @@ export function watchRuns() {
 
 async function load() {
   try {
-    const [jobs, runs] = await Promise.all([get("/api/jobs"), get("/api/runs")]);
-    const work = jobs.filter((job) => job.kind !== "ask");
-    const resting = runs.filter((run) => !work.some((job) => job.run === run.run));
-    rows = [
-      ...work.map((job) => ({ link: jobLink(job), topic: job.text, status: job.status, queue: true })),
-      ...resting.map((run) => ({ ...run, link: runLink(run.run) })),
-    ];
+    rows = await get("/page/list");
+    leave.hidden = !rows.signed_in;
     draw();
   } catch (error) {
-    if (error.status === 0) return;
-    drawn = "";
-    fill(list, h("p.hint", {}, error.status === 401 ? "Sign in to see runs." : sentence(error.message)));
+    if (error.status !== 0) complain(error);
   }
 }
+
+function complain(error) {
+  [rows, drawn] = [{ queue: [], past: [] }, ""];
+  fill(list, h("p.hint", {}, error.status === 401 ? "Sign in to see runs." : sentence(error.message)));
+}
+
+const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 function draw() {
   const state = JSON.stringify([rows, filter.value, location.hash]);
   if (state === drawn) return;
   drawn = state;
-  filter.hidden = rows.length < FILTER_FROM && !filter.value;
+  const total = rows.queue.length + rows.past.length;
+  filter.hidden = total < FILTER_FROM && !filter.value;
   const focused = list.querySelector(":focus")?.hash;
-  const found = rows.filter((row) => row.topic.toLowerCase().includes(filter.value.toLowerCase()));
-  const none = rows.length ? "No topic has those words." : "Your runs will be listed here.";
-  fill(list,
-    group("In progress", found.filter((row) => row.queue)),
-    group("Past runs", found.filter((row) => !row.queue)),
-    !found.length && h("p.hint", {}, none));
+  const words = folded(filter.value).split(/\s+/);
+  const matches = (row) => words.every((word) => folded(`${row.topic} ${row.label}`).includes(word));
+  const [queue, past] = [rows.queue.filter(matches), rows.past.filter(matches)];
+  const none = total ? "No topic has those words." : "Your runs will be listed here.";
+  fill(list, group("In progress", queue), group("Past runs", past), !(queue.length + past.length) && h("p.hint", {}, none));
   [...list.querySelectorAll("a")].find((link) => link.hash === focused)?.focus();
 }
 
@@ -57,11 +59,15 @@ function group(title, members) {
   return members.length > 0 && [h("p.kicker", {}, title), h("ul", {}, members.map(item))];
 }
 
-function item({ link, topic, status, created, kind }) {
+function item(row) {
+  const { topic, status, created, label, error } = row;
+  const link = jobLink(row);
   const here = `${location.hash}/`.startsWith(`${link}/`);
-  const day = created && new Date(created).toLocaleDateString([], { month: "short", day: "numeric" });
+  const when = created && new Date(created).toLocaleString([], { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
   return h("li", {},
     h("a", { href: link, "aria-current": here && "page" },
       h("span.topic", { dir: "auto" }, topic),
-      h("span.meta", {}, statusOf(status), [day, kind !== "run" && kind].filter(Boolean).join(" · "))));
+      label && h("span.variant", { dir: "auto", title: label }, label),
+      h("span.meta", {}, statusOf(status), when),
+      error && h("span.cause", { title: error }, sentence(error))));
 }

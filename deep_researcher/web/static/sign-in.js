@@ -1,6 +1,13 @@
 import { request } from "./api.js";
 import { attempt, field, h, problem } from "./dom.js";
 
+export async function signOut() {
+  await request("/page/session", { method: "DELETE" });
+  sessionStorage.clear();
+  history.replaceState(null, "", "#/");
+  location.reload();
+}
+
 export function signInView() {
   const alert = problem();
   const token = h("input", { type: "password", required: true, autofocus: true, pattern: "\\s*[!-~]+\\s*" });

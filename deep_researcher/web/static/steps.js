@@ -1,9 +1,10 @@
 // The state after each node, and a fork from any of them.
 
 import { get, go, jobLink, post, runLink } from "./api.js";
+import { eventsView, folded, tree } from "./details.js";
 import { differences } from "./diff.js";
 import { attempt, count, duration, empty, field, fill, h, numberIn, problem } from "./dom.js";
-import { modelInput, modelList } from "./start.js";
+import { modelChoice } from "./models.js";
 import { nodeName } from "./words.js";
 
 export async function stepsTab({ id, events, standings }, wanted, signal) {
@@ -11,6 +12,7 @@ export async function stepsTab({ id, events, standings }, wanted, signal) {
   if (!steps.length) return empty("No step has finished yet", "Each one will be listed here with what it changed.");
   const gists = events.filter((event) => event.kind === "step");
   const detail = h("section.detail");
+  const model = modelChoice({ usual: "The same" }, signal);
   const buttons = steps.map((step, index) =>
     h("button", { onclick: () => choose(index), onkeydown: (event) => move(event, index) },
       h("span.number", {}, String(step.step)),
@@ -19,7 +21,7 @@ export async function stepsTab({ id, events, standings }, wanted, signal) {
   function choose(index) {
     buttons.forEach((button, other) => button.setAttribute("aria-current", String(other === index)));
     history.replaceState(null, "", runLink(id, "steps", steps[index].step));
-    fill(detail, stepView(id, steps[index], steps[index - 1]?.state ?? {}, standings[index]));
+    fill(detail, stepView(steps[index], steps[index - 1]?.state ?? {}, standings[index]), forkForm(id, steps[index].step, model));
   }
 
   function move(event, index) {
@@ -34,7 +36,7 @@ export async function stepsTab({ id, events, standings }, wanted, signal) {
   return h("div.steps", {}, h("ol", { "aria-label": "Steps" }, buttons.map((button) => h("li", {}, button))), detail);
 }
 
-function stepView(id, step, before, standing) {
+function stepView(step, before, standing) {
   const { seconds, calls, prompt_tokens, completion_tokens } = step.usage;
   const tokens = calls ? ` · ${count(calls, "model call")}, ${prompt_tokens} tokens in and ${completion_tokens} out` : "";
   return [
@@ -42,47 +44,43 @@ function stepView(id, step, before, standing) {
     h("p.meta", {}, h("code", {}, step.node), duration(seconds) + tokens),
     standing && standingView(standing),
     differences(before, step),
-    step.events.length > 0 && raw("Prompts, and why things were kept or refused", step.events),
-    raw("The whole state", step.state),
-    forkForm(id, step.step),
+    eventsView(step.events),
+    folded("The whole state", () => tree(step.state)),
   ];
 }
 
 function standingView({ shape, outline, choices, why }) {
   const entry = ({ title, status }) => h("li", { dir: "auto" }, title, " ", h("span.hint", {}, status));
-  const choice = ({ asked, answer, quotes }) => [
-    h("h3.kicker", {}, "Read for"),
-    h("p", { dir: "auto" }, asked, answer && h("strong", {}, ` ${answer}`)),
-    quotes.length ? h("ul", {}, quotes.map((quote) => h("li", { dir: "auto" }, quote))) : h("p.hint", {}, "Nothing chosen."),
-  ];
+  // A question is read for an excerpt at a time, and shown once.
+  const reading = (asked) => {
+    const own = choices.filter((choice) => choice.asked === asked);
+    const quotes = own.flatMap((choice) => choice.quotes);
+    return [
+      h("h3.kicker", {}, "Read for"),
+      h("p", { dir: "auto" }, asked, own.map(({ answer }) => answer && h("strong", {}, ` ${answer}`))),
+      quotes.length ? h("ul", {}, quotes.map((quote) => h("li", { dir: "auto" }, quote))) : h("p.hint", {}, "Nothing chosen."),
+    ];
+  };
   return h("div.standing", {},
     outline.length > 0 && [h("h3.kicker", {}, shape ? `Outline: ${shape}` : "Outline"), h("ol", {}, outline.map(entry))],
-    choices.map(choice),
+    [...new Set(choices.map((choice) => choice.asked))].map(reading),
     why && h("p", { dir: "auto" }, why));
 }
 
-function raw(title, value) {
-  const text = h("pre", { tabindex: 0 });
-  const ontoggle = () => (text.textContent = JSON.stringify(value, null, 2));
-  return h("details", { ontoggle }, h("summary", {}, title), text);
-}
-
-function forkForm(id, step) {
+function forkForm(id, step, model) {
   const alert = problem();
   const query = h("input", { maxlength: 4000, placeholder: "Optional" });
-  const model = modelInput("", "The same");
   const loops = h("input", { type: "number", min: 1, max: 100, placeholder: "The same" });
   const words = h("input", { type: "number", min: 200, max: 5000, placeholder: "The same" });
   const onsubmit = attempt(alert, async () => {
-    const changes = { query: query.value.trim() || null, model: model.value.trim() || null };
+    const changes = { query: query.value.trim() || null, model: model.chosen() };
     const body = { step, ...changes, loops: numberIn(loops), words: numberIn(words) };
     go(jobLink(await post(`/api/runs/${id}/fork`, body)));
   });
   return h("form.card", { onsubmit },
     h("h3", {}, "Fork from here"),
     field("Search next for", query, "A new run goes on from this step. This one stays as it is."),
-    h("div.row", {}, field("Model", model), field("Loops", loops), field("Length", words)),
-    modelList(),
+    h("div.row", {}, model.node, field("Loops", loops), field("Length", words)),
     alert,
     h("p.actions", {}, h("button.primary", {}, `Fork from step ${step}`)));
 }
