@@ -91,7 +91,7 @@ def test_no_edited_report_is_lost(batch, cli):
 def test_a_row_that_failed_on_a_setting_takes_the_new_one(batch, server, monkeypatch):
     text, model = f"topic\n{TOPIC}\n", ["--model", "openai:fake", "--base-url", server.url]
     Path("mine").mkdir()
-    Path("mine/write.j2").write_text("{{ no_such_value }}")
+    Path("mine/read.j2").write_text("{{ no_such_value }}")
     monkeypatch.setenv("DEEP_RESEARCHER_PROMPTS_DIR", "mine")
     assert column(batch(text, *model), "status") == ["failed"]
     monkeypatch.delenv("DEEP_RESEARCHER_PROMPTS_DIR")
