@@ -85,22 +85,24 @@ def _validated(slots: Slots, request: str, by_code: Brief) -> Brief:
         each = [text for text in (_for_one(q, things) for q in asked if is_question(q)) if text]
         return Brief("comparison", request, subjects=things[:MOST_PARTS], parts=each[:1])
     asked = [text for text in asked if not _PLACEHOLDER.search(text) or text in request]
+    is_one_sentence = len(split_sentences(request)) == 1 and is_question(request)
     if slots.kind in ("survey", "summary"):
         if asked and is_question(request) and is_question(asked[0]):
-            return Brief("survey", " ".join(asked))
+            # A question that holds no instruction can only lose by rewording.
+            is_bare = is_one_sentence and by_code.shape != "survey" and ":" not in request
+            return Brief("survey", request if is_bare else " ".join(asked))
         if not asked or by_code.shape == "summary":
             return Brief("summary", request) if not is_question(request) else by_code
     if by_code.shape in ("comparison", "summary", "survey"):
         return by_code
     if not is_question(request) and (slots.kind != "explanation" or by_code.question == request):
-        is_bare = asked and not is_question(asked[0]) and _keeps_names(asked, request)
-        return Brief("overview", asked[0]) if is_bare and len(asked) == 1 else by_code
+        is_a_subject = asked and not is_question(asked[0]) and _keeps_names(asked, request)
+        return Brief("overview", asked[0]) if is_a_subject and len(asked) == 1 else by_code
     if slots.kind == "overview" and by_code.shape == "overview":
         return by_code
     shape = slots.kind if slots.kind in ("fact", "history") else "explanation"
     if shape == "fact" and is_english(request) and by_code.shape == "explanation":
         shape = "explanation"  # "What are the ways to…" names many things, and not one.
-    is_one_sentence = len(split_sentences(request)) == 1 and is_question(request)
     matter = things[0] if shape == "history" and len(things) == 1 else ""
     if not asked or not _keeps_names(asked, request) or (is_one_sentence and len(asked) == 1):
         return Brief(shape, request, parts=by_code.parts, matter=matter)

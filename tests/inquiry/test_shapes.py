@@ -280,3 +280,26 @@ def test_a_long_report_has_the_length_that_was_asked_for(request_, with_model):
     texts = [sentence.text for sentence in state.sentences]
     assert 2400 <= word_count(" ".join(texts)) <= 3600
     assert len(set(texts)) == len(texts) and len(state.sections) >= 8
+
+
+def test_a_compared_things_section_drops_notes_on_the_other():
+    both = article(
+        "Towns",
+        "Tolvenna holds a wool market every spring. Olmstow holds a fish market every autumn.",
+    )
+    model = FakeModel(
+        brief=slots("comparison", things=["Tolvenna", "Olmstow"]),
+        read=lambda asked: asked.choosing("market"),
+    )
+    state = written("Compare Tolvenna and Olmstow", workbench(Folder(both), model=model))
+    told = {paragraph.question: paragraph.text for paragraph in state.paragraphs}
+    assert told == {
+        "What do the sources say about Tolvenna?": "Tolvenna holds a wool market every spring.",
+        "What do the sources say about Olmstow?": "Olmstow holds a fish market every autumn.",
+    }
+
+
+def test_a_bare_question_keeps_its_words_when_it_is_taken_for_a_survey():
+    request = "What does Marwick think of the river?"
+    model = FakeModel(brief=slots("survey", "What is the view of Marwick on the river?"))
+    assert planned(request, workbench(Folder(TOWNS), model=model)).brief.question == request
