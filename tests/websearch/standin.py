@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 import httpcore
 
 from deep_researcher.sources.web import Network
+from deep_researcher.sources.web.network import Pace
 
 PUBLIC = "93.184.216.34"
 """What the stand-in resolver answers. Like every address, it is recorded and never dialled."""
@@ -159,5 +160,6 @@ class Web(httpcore.SyncBackend):
             duckduckgo_url=self.duckduckgo,
             sleep=self.slept.append,
             now=lambda: time.time() + self.days * 86_400,
+            pace=Pace(clock=lambda: 0.0),  # Waits do not depend on how fast this machine is.
             **changes,
         )

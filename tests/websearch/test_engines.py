@@ -227,7 +227,7 @@ def test_arxiv_gives_abstracts_and_the_best_paper_at_its_pace(web, searching):
     strict = 'all:"semi-diurnal" AND all:tides AND all:ti AND all:x AND all:work'
     queries = [request.params["search_query"] for request in web.asked("arxiv.test")]
     assert queries == [strict, strict.replace("AND", "OR")]
-    assert 1 < max(web.slept) <= 3
+    assert max(web.slept) == 3
     assert not web.asked("arxiv.org")
 
 

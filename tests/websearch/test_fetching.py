@@ -144,7 +144,7 @@ def test_each_host_has_its_own_pace(web, reading):
         *(web.serve(url, article(TIDES)) for url in urls), network=web.network()
     ).load()
     assert "9 s between pages" in skip.reason
-    assert sorted(web.slept) == [0, 0, pytest.approx(9, abs=3)]
+    assert sorted(web.slept) == [0, 0, 9]
 
 
 WALLS = [

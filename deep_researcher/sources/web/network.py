@@ -30,7 +30,8 @@ def _tls() -> ssl.SSLContext:
 class Pace:
     """Hands out each host's next free moment."""
 
-    def __init__(self) -> None:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
         self._lock = threading.Lock()
         self._free: dict[str, float] = {}
         self._lines: dict[str, threading.Lock] = {}
@@ -38,7 +39,7 @@ class Pace:
     def book(self, host: str, gap: float, patience: float = float("inf")) -> float | None:
         """Seconds to wait before asking, or `None`, with nothing booked, if that is too long."""
         with self._lock:
-            now = time.monotonic()
+            now = self._clock()
             wait = max(0.0, self._free.get(host, now) - now)
             if wait > patience:
                 return None
