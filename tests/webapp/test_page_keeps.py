@@ -6,7 +6,7 @@ from deep_researcher import Settings
 from tests.fake_model import FakeModel, asked
 from tests.runs.rig import FILES, POWER, TOPIC, edit
 from tests.servers import ModelServer, Reply
-from tests.webapp.rig import TURBINES, VILLAGES, press, serving, to_the_point, visit
+from tests.webapp.rig import TURBINES, VILLAGES, press, serving, to_the_point, until, visit
 from tests.world import write_corpus
 
 SALMON = "What happened to salmon numbers in the Kessel river?"
@@ -154,6 +154,7 @@ def test_dropped_folders_outlast_a_failed_start_are_replaced_and_are_gone_when_d
             questions = []
             page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.accept()))
             press(page, "Delete")
+            expect(page.get_by_label("Topic")).to_be_visible()
             expect(page.get_by_role("link", name=TOPIC)).to_have_count(1)
             page.get_by_role("link", name=TOPIC).click()
             press(page, "Delete")
@@ -162,3 +163,33 @@ def test_dropped_folders_outlast_a_failed_start_are_replaced_and_are_gone_when_d
             assert "and uploaded files" in questions[1]
             assert files_with("quokkazw") == files_with("kessel") == []
             assert app.record(app.submit("/api/runs/last/refresh"))["claim_changes"] == []
+
+
+def test_a_slow_server_never_lets_a_click_reach_the_wrong_run(page, expect, app):
+    first, second = (app.ended(app.start(topic))["run"] for topic in (TOPIC, SALMON))
+    page.goto(f"{app.url}#/runs/{first}")
+    delete = page.get_by_role("button", name="Delete")
+    box = delete.bounding_box()
+    questions, held = [], []
+    page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.accept()))
+
+    def release():
+        until(lambda: page.wait_for_timeout(10) or held)  # Playwright hears only as it waits.
+        held.pop().continue_()
+
+    page.route(f"**/page/runs/{second}", lambda route: held.append(route), times=1)
+    page.get_by_role("link", name=SALMON).click()
+    expect(page.locator("main")).to_have_attribute("aria-busy", "true")
+    page.mouse.click(box["x"] + 5, box["y"] + 5)
+    assert questions == []
+    release()
+    expect(page.locator("h1")).to_have_text(SALMON)
+
+    page.route(f"**/api/runs/{second}", lambda route: held.append(route), times=1)
+    delete.click()
+    page.get_by_role("link", name=TOPIC).click()
+    expect(page.locator("h1")).to_have_text(TOPIC)
+    page.evaluate("addEventListener('runs-changed', () => (window.deleted = true))")
+    release()
+    until(lambda: page.evaluate("window.deleted"))
+    assert page.evaluate("location.hash") == f"#/runs/{first}"

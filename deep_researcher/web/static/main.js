@@ -19,11 +19,13 @@ async function route(event) {
     signal.throwIfAborted();
     document.title = `${title} · Deep Researcher`;
     fill(main, nodes).removeAttribute("aria-busy");
+    main.inert = false;
     if (!event) return;
     scrollTo(0, 0);
     (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
   };
   main.setAttribute("aria-busy", "true");
+  main.inert = true; // The old view stays until the new one is ready, and its Delete is for another run.
   try {
     await view({ show, signal }, ...rest);
   } catch (error) {

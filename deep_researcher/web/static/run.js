@@ -58,7 +58,7 @@ function heading(run, signal) {
     if (!confirm(whatGoes(run))) return;
     await remove(`/api/runs/${run.id}`);
     sessionStorage.removeItem(`review ${run.id}`);
-    go("#/");
+    if (!signal.aborted) go("#/"); // Erasing can take a while, and the user may be elsewhere by now.
   });
   return [
     h("header.head", {},
