@@ -34,7 +34,7 @@ _BY_PROPERTY = {
     "question": ["standalone"],
     "tool": ["step"],
 }
-_IN_PROSE = ["read", "write", "write_fact", "summary", "heading", "step"]
+_IN_PROSE = ["read", "minutes", "write", "write_fact", "summary", "heading", "step"]
 _TAG = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\})", re.S)
 _REWORDING = {
     "was opened to traffic": "opened to traffic",
@@ -85,6 +85,7 @@ class Asked:
         steps = next((s for key, s in _BY_PROPERTY.items() if key in properties), _IN_PROSE)
         step = max(steps, key=lambda s: _likeness(s, prompt))
         is_known = properties or _likeness(step, prompt) > 0.3
+        step = "read" if step == "minutes" else step  # The same step, for a transcript.
         return cls(step if is_known else "other", prompt, contents[-1], schema)
 
     def _values(self, *values):

@@ -7,7 +7,7 @@ neighbours, and the choice of sentences is left to the reader.
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
@@ -82,11 +82,24 @@ def importance_of(lines: Sequence[Fact], bench: Workbench) -> dict[Passage, floa
     merit += _standardised(np.array([len(stems(t)) / (word_count(t) + 60) for t in texts])) / 2
     merit += [_OPENING_BONUS * (passage.position < OPENING) for passage in own]
     merit += [min(2, _amounts(text)) for text in texts]
-    if any(line.speech for line in lines):
-        # Most of a meeting is talk. What it settled is told in long turns.
-        merit += _standardised((vectors @ bench.embedder.embed(_OUTCOMES).T).max(axis=1))
-        merit -= _standardised(np.array([text.count(": ") for text in texts]))
     return dict(zip(own, map(float, merit - merit.max()), strict=True))
+
+
+def spoken_excerpts(lines: Sequence[Fact], question: str, bench: Workbench) -> Iterator[Excerpt]:
+    """One exchange each: talk drifts, and a model gives all that it sees to the one subject."""
+    texts = [line.shown for line in lines]
+    if question:
+        alone = [replace(line.passage, text=line.shown) for line in lines]
+        merit = np.array(merits(question, alone, bench))
+    else:
+        vectors = bench.embedder.embed(texts)
+        merit = _standardised(vectors @ vectors.mean(axis=0)) / 2
+        merit += _standardised((vectors @ bench.embedder.embed(_OUTCOMES).T).max(axis=1))
+        merit += _standardised(np.array([len(stems(t)) / (word_count(t) + 30) for t in texts]))
+        merit += [min(2, _amounts(text)) for text in texts]
+        # Most of a meeting is talk. What it settled is told in long turns.
+        merit -= _standardised(np.array([text.count(": ") for text in texts]))
+    return (Excerpt([lines[n]], 1) for n in np.argsort(-merit, kind="stable"))
 
 
 def ranked_excerpts(

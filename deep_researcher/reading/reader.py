@@ -76,7 +76,8 @@ def _prompt(question: str, excerpt: Excerpt, wishes: Sequence[str]) -> Prompt:
         "most": excerpt.most,
         "preferences": wishes,
     }
-    return Prompt("read", values, 20 + _NOTE_TOKENS * excerpt.most, shrink="lines")
+    step = "minutes" if excerpt.lines[0].speech else "read"
+    return Prompt(step, values, 20 + _NOTE_TOKENS * excerpt.most, shrink="lines")
 
 
 def _choice(reply: str, excerpt: Excerpt, bench: Workbench) -> Choice | None:

@@ -19,6 +19,7 @@ from deep_researcher.reading.excerpts import (
     importance_of,
     ranked_excerpts,
     relevance_of,
+    spoken_excerpts,
 )
 from deep_researcher.reading.extractive import read_by_encoders
 from deep_researcher.reading.facts import Fact, label_of
@@ -46,6 +47,8 @@ _WORTH_MORE = -6.0
 """How far below the best passage one may be, to add to a section that has its answer."""
 _GIVE_UP = 3
 """Excerpts in a row from which nothing was taken."""
+_NAMED = 0.5
+"""The share of a matter's words that name it, as speakers vary them."""
 _SLACK = 1.4
 """How much more the model sees of an overview's lines than there is room to tell."""
 
@@ -146,6 +149,12 @@ class Study:
         if self._is_an_overview(question):
             ranked = unread if question.heading == SUMMARY else by_centrality(unread, self.bench)
             return iter(excerpts_of(ranked, words, _SLACK if self.bench.assistant else 1.0))
+        if question.document and all(line.speech for line in unread):
+            if matter := self._matter(question):
+                unread = [line for line in unread if share(matter, line.shown) >= _NAMED]
+            if matter or not self._asked(question):
+                asked = matter and self.brief.question
+                return spoken_excerpts(unread, asked, self.bench) if unread else iter(())
         merit = self._merit(question, lines)
         if self._asked(question) and any(r.chosen for r in self._own(question)):
             merit = {passage: score for passage, score in merit.items() if score >= _WORTH_MORE}
@@ -212,7 +221,7 @@ class Study:
             ]
         passages = [self.bench.archive.passage(key) for key in dict.fromkeys(keys)]
         thing = self._thing(question) or self._matter(question)
-        least = 0.5 if self._matter(question) else 0.6  # Speakers vary a matter's name.
+        least = _NAMED if self._matter(question) else 0.6
         # What is said of one thing must not be taken for another's.
         lines = without_lookalikes(question.text, lines_in(passages))
         return [line for line in lines if not thing or _is_about(thing, line, least)]

@@ -90,8 +90,12 @@ class CellReader:
         if reply is None:
             return read_by_encoders(page, self._column, self._bench)
         answer = one_line(reply.value).strip('"“” ').removesuffix(".")
-        if not (reply.stated and words(answer)) or share(answer, self._column.name) == 1:
+        if not words(answer) or share(answer, self._column.name) == 1:
             return None
+        if not reply.stated:
+            # A model may deny what it then copies from a line that is worded as our question is.
+            echoes = [line for line in page if share(question, line.fact.shown) == 1]
+            return self._grounded(answer, echoes) if self._column.suggested else None
         if len(reply.value) >= _CHARACTERS - 1:
             # It ran into its limit, so it only shows which line the model meant.
             best = max(page, key=lambda line: share(answer, line.fact.shown))
@@ -149,4 +153,6 @@ def _whole_clause(phrase: str, line: Line) -> str:
     """A model stops short of a condition: "large tables", of "large tables that are sorted"."""
     pattern = r"\W*".join(map(re.escape, words(phrase)))
     found = re.search(rf"(?i)\b{pattern}(?:(?!{_CLAUSE_END}).)*", line.fact.shown)
-    return found[0] if found else phrase
+    if not found:
+        return phrase
+    return found[0] + ")" * (found[0].count("(") > found[0].count(")"))

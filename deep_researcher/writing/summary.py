@@ -35,6 +35,8 @@ class _Part:
     in_order: bool = False
     """Its findings are in the order of time, and not best first."""
     advice: bool = False
+    as_found: bool = False
+    """Its best findings stand as they are."""
 
     @property
     def best(self) -> list[Sentence]:
@@ -61,13 +63,13 @@ def write_summary(
         latest_first = [s for section in reversed(sections) for s in _sentences(section)]
         return latest_first if brief.shape == "history" else body, []
     parts = _parts(brief, sections, bench, is_talk=is_talk)
-    replies = writer.replies([_prompt(part, writer.wishes) for part in parts])
+    prompts = [_prompt(part, writer.wishes) for part in parts if not part.as_found]
+    replies = iter(writer.replies(prompts))
     summary: list[Sentence] = []
     said = DuplicateFilter()
-    for part, reply in zip(parts, replies, strict=True):
-        for sentence in _checked(part, reply or "", writer, bench) or _continued(
-            part.best, sections
-        ):
+    for part in parts:
+        written = [] if part.as_found else _checked(part, next(replies) or "", writer, bench)
+        for sentence in written or _continued(part.best, sections):
             if sentence.text not in said:
                 said.add(sentence.text)
                 summary.append(sentence)
@@ -98,7 +100,7 @@ def _parts(
         first, *_, last = map(_whole, by_question.values())
         return [
             _Part(_SUBJECT, first[:_FINDINGS], _SENTENCES),
-            _Part(_OUTCOME, last[:_FINDINGS], _SENTENCES),
+            _Part(_OUTCOME, _best(_OUTCOME, last, bench), _SENTENCES, as_found=True),
         ]
     if brief.shape == "summary":
         each = max(1, _FINDINGS // len(by_question))
@@ -109,13 +111,16 @@ def _parts(
         by_question = {brief.question: body}
     each = max(1, _SENTENCES // len(by_question))
     parts = []
+    # Asked how each of several works does a thing, a model says that each one does it.
+    is_a_survey = bool(brief.documents) and len(by_question) > 1
     for question, sentences in by_question.items():
-        if brief.documents and len(by_question) > 1:
+        if is_a_survey:
             # Named, so that the sentence is on this document's work and not on the field.
             work = bench.works.of(bench.archive.passage(sentences[0].citations[0].passage))
             question = f"{brief.question} ({work.title})" if work.title else brief.question
         best = _best(question, sentences, bench)
-        parts.append(_Part(question, best, each, advice=brief.shape == "comparison"))
+        advice = brief.shape == "comparison"
+        parts.append(_Part(question, best, each, advice=advice, as_found=is_a_survey))
     return parts
 
 
