@@ -14,10 +14,10 @@ from queue import SimpleQueue
 from typing import IO, Literal, NamedTuple, cast
 
 from deep_researcher.errors import ReadError
-from deep_researcher.evidence import BlockKind, Document, Imprint, Passage, Role, Skipped
+from deep_researcher.evidence import Block, BlockKind, Document, Imprint, Passage, Role, Skipped
 from deep_researcher.index.keywords import storable
 from deep_researcher.readers import OwnReport
-from deep_researcher.readers.passages import split_passages
+from deep_researcher.readers.passages import packed
 from deep_researcher.text.words import one_line
 
 Row = tuple[str, str, str, str]
@@ -38,10 +38,10 @@ class Parsed(NamedTuple):
     """As JSON."""
 
 
-def row_of(passage: Passage) -> Row:
+def row_of(passage: Block) -> Row:
     heading = f"{passage.heading}\n{passage.caption}" if passage.caption else passage.heading
     kind = f"{passage.kind} {passage.role}" if passage.role else passage.kind
-    return storable(passage.locator), storable(heading), kind, storable(passage.text)
+    return storable(passage.place), storable(heading), kind, storable(passage.text)
 
 
 def passage_of(source: str, title: str, position: int, row: Row, imprint: Imprint) -> Passage:
@@ -60,7 +60,7 @@ def failure(path: str, reason: str, outcome: Outcome = "skipped") -> Parsed:
 def parse(path: str, read: Reader) -> Parsed:
     try:
         document = read(Path(path))
-        passages = split_passages(document)
+        passages = packed(document)
     except OwnReport as error:
         return failure(path, str(error), "ours")
     except ReadError as error:

@@ -72,7 +72,7 @@ _PAGE = re.compile(
 _MAIL = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*+)+?(?i:mime-version|message-id):")
 _NOTEBOOK = re.compile(rb'\s*\{\s*"cells"\s*:')
 _CUES = re.compile(rb"\s*+(?:WEBVTT\b|\d+\s+[\d:]+,\d+ --> )")
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_CONTROL = bytes([*range(0x09), *range(0x0E, 0x1A)])
 
 
 def format_of(file: File, name: str, media_type: str) -> Format:
@@ -99,7 +99,7 @@ def _textual(head: bytes, named: Format | None) -> Format:
         return SUBTITLES
     if _PAGE.match(head):
         return HTML
-    if len(_CONTROL.findall(head)) > len(head) / 50:
+    if len(head) - len(head.translate(None, _CONTROL)) > len(head) / 50:
         if named and named.binary:
             raise ReadError(f"it is damaged or not {named.name}; save or download it again")
         raise ReadError("it is binary data in no format that can be read; save it as PDF or text")

@@ -7,12 +7,16 @@ class Headings:
     def __init__(self) -> None:
         self.path = ""
         """Outermost first, with ": " between the levels."""
-        self._open: list[tuple[float, str]] = []
+        self._levels: list[float] = []
+        self._names: list[str] = []
 
     def enter(self, level: float, name: str) -> None:
         """A heading ends the sections of its own level and of all greater ones."""
-        self._open = [*(above for above in self._open if above[0] < level), (level, name)]
-        names = list(dict.fromkeys(name.rstrip(": ") for _, name in self._open if name))
+        while self._levels and self._levels[-1] >= level:
+            del self._levels[-1], self._names[-1]
+        self._levels.append(level)
+        self._names.append(name.rstrip(": "))
+        names = list(filter(None, dict.fromkeys(self._names)))
         while len(names) > 2 and sum(map(len, names)) > _LONGEST:
             del names[1]
         self.path = ": ".join(names)

@@ -25,28 +25,29 @@ _TOKEN = re.compile(r"\S{1,200}")
 
 
 def split_passages(document: Document) -> list[Passage]:
-    source, title = document.source, document.title
-    blocks, notes = take_notes(document.blocks)
-    passages = []
-    for position, group in enumerate(_groups(with_captions(list(with_apparatus_marked(blocks))))):
-        first, locator = group[0], _locator(group[0], group[-1], title)
-        own = notes_of(group, notes) if notes else []
-        if own and (place := _locator(own[0], own[-1], title)) != locator:
-            locator += NOTES_AT + place
-        passages.append(
-            Passage(
-                source,
-                locator,
-                "\n\n".join([block.text for block in group + own]),
-                title,
-                _below(title, first.heading),
-                position,
-                first.kind,
-                imprint=document.imprint,
-                caption=first.caption and _caption(group),
-                role=first.role,
-            )
+    source, title, imprint = document.source, document.title, document.imprint
+    return [
+        Passage(
+            source, b.place, b.text, title, b.heading, n, b.kind, "", imprint, b.caption, b.role
         )
+        for n, b in enumerate(packed(document))
+    ]
+
+
+def packed(document: Document) -> list[Block]:
+    """One block for each passage, with its locator as its place. They are cheaper to make."""
+    title, passages = document.title, []
+    blocks, notes = take_notes(document.blocks)
+    for group in _groups(with_captions(list(with_apparatus_marked(blocks)))):
+        first, locator = group[0], _locator(group[0], group[-1], title)
+        caption = first.caption and _caption(group)
+        if notes and (own := notes_of(group, notes)):
+            if (place := _locator(own[0], own[-1], title)) != locator:
+                locator += NOTES_AT + place
+            group.extend(own)
+        text = first.text if len(group) == 1 else "\n\n".join([block.text for block in group])
+        heading = _below(title, first.heading)
+        passages.append(Block(text, locator, heading, None, first.kind, caption, first.role))
     return with_speakers(passages)
 
 
@@ -153,6 +154,8 @@ def _locator(first: Block, last: Block, title: str) -> str:
     if first.place:
         return first.place
     if first.lines and last.lines:
-        start, *_, end = sorted([*first.lines, *last.lines])
+        start, end = first.lines
+        if last is not first:
+            start, end = min(start, last.lines[0]), max(end, last.lines[1])
         return f"line {start}" if start == end else f"lines {start}-{end}"
     return _below(title, first.heading)

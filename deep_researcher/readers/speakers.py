@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 
-from deep_researcher.evidence import Passage
+from deep_researcher.evidence import Block
 from deep_researcher.text.sentences import is_finished
 from deep_researcher.text.speech import TURN, speaker_of, time_of
 
 _SAMPLE = 6
 
 
-def with_speakers(passages: list[Passage]) -> list[Passage]:
+def with_speakers(passages: list[Block]) -> list[Block]:
     prose = [passage for passage in passages if passage.kind == "prose"]
     if not prose or not (prose[0].role == "speech" or _is_a_transcript(prose)):
         return passages
     label, heading, marked = "", "", []
     for passage in passages:
-        if passage.kind == "prose" and not passage.ranks_low:
+        if passage.kind == "prose" and passage.role in ("", "speech"):
             label, heading = label if passage.heading == heading else "", passage.heading
             turns = list(TURN.finditer(passage.text))
             if turns or label:
@@ -27,7 +27,7 @@ def with_speakers(passages: list[Passage]) -> list[Passage]:
     return marked
 
 
-def _is_a_transcript(prose: list[Passage]) -> bool:
+def _is_a_transcript(prose: list[Block]) -> bool:
     """A few names take turns, and open a good share of the paragraphs, as "Note:" does not."""
     text = "\n\n".join(passage.text for passage in prose[:_SAMPLE])
     if sum(":" in line[:60] for line in text.split("\n")) < 2:

@@ -7,7 +7,7 @@ def decode(data: bytes, declared: str = "") -> str:
     """The text with no byte-order mark and with `\\n` line ends."""
     # Plain UTF-8 needs no guess, and guessing would add a fifth to the time that indexing takes.
     text = data.decode(errors="replace")
-    if "\0" in text or "\x1b$" in text or text.encode() != data:
+    if "\0" in text or "\x1b$" in text or ("\ufffd" in text and text.encode() != data):
         text = data.decode(_guess(data, declared), "replace")
     text = text.lstrip("\ufeff").rstrip("\x1a\0")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

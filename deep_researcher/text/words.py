@@ -8,7 +8,7 @@ from Stemmer import Stemmer
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+")
-_CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]+")
 _SNOWBALL = Stemmer("english", maxCacheSize=0)
 
 STOP_WORDS = frozenset(
@@ -41,7 +41,8 @@ def covered(text: str, by: str) -> float:
 
 def word_count(text: str) -> int:
     """Length as a reader feels it: two Chinese or Japanese characters make about a word."""
-    return len(_CJK.sub(" ", text).split()) + len(_CJK.findall(text)) // 2
+    spaced, runs = (text, 0) if text.isascii() else _CJK.subn(" ", text)
+    return len(spaced.split()) + (len(text) - len(spaced) + runs) // 2
 
 
 def one_line(text: str) -> str:

@@ -64,7 +64,7 @@ def datelines(lines: Sequence[tuple[str, bool]]) -> list[str]:
     """
     labelled, apart = [], []
     for line, may_stand in lines:
-        for found in _dates_in(line):
+        for found in _dates_in(line) if _YEAR.search(line) else ():
             before, after = line[: found.start()], line[found.end() :]
             if _ANOTHER_DATE.search(_CLAUSE.split(before[-40:])[-1]):
                 continue
@@ -103,12 +103,15 @@ def _is_label(before: str, after: str) -> bool:
 
 def _lines(title: str, blocks: Sequence[Block]) -> Iterator[tuple[str, bool]]:
     yield title, not _PAST.search(title)
+    heading = None
     for number, block in enumerate(blocks[:_BLOCKS]):
         # Further down, a line with a date is an entry, and no longer the document's head.
         is_head = number < _BLOCKS // 2
         if block.kind not in ("prose", "row"):
             continue
-        yield block.heading, is_head and not _PAST.search(block.heading)
+        if block.heading != heading:
+            heading = block.heading
+            yield heading, is_head and not _PAST.search(heading)
         if number < 3 or _YEAR.search(block.text, 0, _CHARACTERS):
             text = _WRAP.sub(" ", block.text[:_CHARACTERS].replace("*", ""))
             for line in text.splitlines():
