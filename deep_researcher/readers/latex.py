@@ -9,7 +9,7 @@ from deep_researcher.readers.file import File
 from deep_researcher.readers.headings import Headings
 from deep_researcher.readers.plain import HIDDEN, hidden, paragraphs, text_of, visible
 from deep_researcher.readers.tables import table_blocks
-from deep_researcher.text.markup import from_latex
+from deep_researcher.text.markup import STRUCK_LATEX, from_latex
 
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,999}+\}){0,999}+\}){0,2000}+\}"
 _OPTION = r"(?:\[[^\]\n]{0,200}\])?"
@@ -21,7 +21,8 @@ _UNSEEN = re.compile(
       | %[^\n]+
       | \\begin\{{(comment|tikzpicture)\}}.*?(?:\\end\{{\3\}}|\Z)
       | \\iffalse\b.*?(?:\\(?:fi|else)\b|\Z)
-      | \\(?:sout|st|deleted|todo){_OPTION}{_GROUP}
+      | \\todo{_OPTION}{_GROUP}
+      | (?P<struck>{STRUCK_LATEX})
     """,
     re.S | re.X,
 )
@@ -39,13 +40,14 @@ _STRUCTURE = re.compile(
     """,
     re.S | re.X | re.M,
 )
+_ENDS_OR_HIDES = re.compile(r"[.!?][\s}]|\n\s*\n|(?<!\\)%")
 _TITLE = re.compile(rf"\\title{_OPTION}({_GROUP})")
 _RULE = re.compile(rf"\\(?:hline|(?:top|mid|bottom)rule|(?:cline|cmidrule)(?:\(\w+\))?{_GROUP})")
 _SPANNING = re.compile(rf"\s*\\multi(column|row)\{{(\d\d?)\}}{_GROUP}")
 
 
 def read(file: File) -> Document:
-    text = _UNSEEN.sub(lambda m: m["kept"] or hidden(m[0]), text_of(file))
+    text = _UNSEEN.sub(_seen, text_of(file))
     named = _TITLE.search(text)
     blocks: list[Block] = []
     headings, opened = Headings(), list[str]()
@@ -74,6 +76,12 @@ def read(file: File) -> Document:
     return Document(file.source, _spoken(named[1]) if named else "", blocks)
 
 
+def _seen(match: re.Match[str]) -> str:
+    """Struck words within a sentence stay, or it would fall in two. They go when it is shown."""
+    stays = match["kept"] or (match["struck"] and not _ENDS_OR_HIDES.search(match[0]))
+    return match[0] if stays else hidden(match[0])
+
+
 def _spoken(text: str) -> str:
     return from_latex(text.replace(HIDDEN, ""))
 
@@ -84,7 +92,7 @@ def _prose(text: str, line: int, heading: str, opened: list[str]) -> Iterator[Bl
     for part, first, last in paragraphs(text, line):
         block = Block(part, "", heading, (first, last), depth=depth)
         for piece in visible(block):
-            if re.search(r"(?<![\\\w])\w", piece.text):
+            if re.search(r"(?<![\\\w])\w", re.sub(STRUCK_LATEX, "", piece.text)):
                 yield replace(piece, role="apparatus") if "thebibliography" in near else piece
 
 

@@ -9,19 +9,19 @@ from deep_researcher.readers.file import File
 from deep_researcher.readers.headings import Headings
 from deep_researcher.readers.plain import HIDDEN, hidden, paragraphs, text_of, visible
 from deep_researcher.text.markdown import FRONT_MATTER, Leaf, leaves
-from deep_researcher.text.markup import plain
+from deep_researcher.text.markup import STRUCK_HTML, plain
 
 _TITLE = re.compile(r"""title *[:=] *["']?(.+?)["']? *$""", re.I)
 _NEXT_PROPERTY = re.compile(r"\n(?=[^\s-])")
-_MAY_HIDE = re.compile(r"<(?:!--|(?:script|style|del|s|strike)\b)")
+_MAY_HIDE = re.compile(r"<(?:!--|(?i:script|style|del|s|strike)\b)|line-through")
+_MAY_STRIKE = re.compile("~~|</")
 _UNSEEN = re.compile(
     r"""(?P<code>(?<!`)(`++)(?:(?!\n\n).){1,2000}?\2)
       | ^[ \t]*<!--.*?(?:-->|\Z) | (?<!["'])<!--(?:(?!<!--|-->).)*+-->
       | %%.*?%%
       | ^[ \t]*<(?P<tag>script|style)\b.*?(?:</(?P=tag)>|\Z)
-      | (?P<struck>~~(?=[^\s~])(?:(?!\n\n|~~).)++(?<=\S)~~
-          | <(?P<del>del|s|strike)>(?:(?!</?(?P=del)>).)*+</(?P=del)>)
-    """,
+      | (?P<struck>~~(?=[^\s~])(?:(?!\n\n|~~).)++(?<=\S)~~ | """
+    + f"{STRUCK_HTML})",
     re.M | re.S | re.X,
 )
 _SENTENCE_END = re.compile(r"[.!?。](?:\s|~~|</)")
@@ -54,6 +54,8 @@ def parse(text: str, headings: Headings) -> tuple[str, list[Block]]:
         elif leaf.kind == "header":
             columns = " | ".join(map(plain, leaf.cells))
         elif leaf.kind == "row":
+            if _MAY_STRIKE.search(source) and not any(map(plain, leaf.cells)):
+                continue
             # A row must stay a slice of the file, so its column names go in its heading.
             label = f"{headings.path} ({columns})" if headings.path else columns
             blocks += visible(Block(source, "", label, (leaf.end, leaf.end), "row"))

@@ -16,7 +16,7 @@ from deep_researcher.readers.file import MB, File, Limits
 from deep_researcher.readers.formats import CODE, HTML, LATEX, MARKDOWN, RST, Format, format_of
 from deep_researcher.readers.properties import with_imprint
 
-VERSION = 6
+VERSION = 7
 """Raised whenever the same file would give other passages, so that indexes read it again."""
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)

@@ -10,6 +10,14 @@ from deep_researcher.text.words import one_line
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+STRUCK_HTML = (
+    r"""(?is:<(?P<struck_by>del|s|strike|\w++(?=\s[^<>]{0,300}line-through))(?:\s[^<>]*+)?>"""
+    r"(?:(?!</?(?P=struck_by)[\s>]).)*+</(?P=struck_by)>)"
+)
+STRUCK_LATEX = (
+    r"\\(?:sout|xout|st|deleted)(?:\[[^\]\n]{0,200}\])?"
+    r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,999}+\}){0,999}+\}){0,2000}+\}"
+)
 # What stands before a line's words, and the markup of reST, Obsidian and HTML.
 _BEFORE_MARKDOWN = [
     (re.compile(r"^[^\S\n]*>+ ?", re.M), ""),
@@ -18,7 +26,7 @@ _BEFORE_MARKDOWN = [
     (re.compile(r"`([^`<]+?)\s*<[^`>]+>`__?"), r"\1"),
     (re.compile(r"(?::[\w:-]{1,30}:)`[~!]?([^`]+)`"), r"`\1`"),
     (re.compile(r"``([^`]+)``"), r"`\1`"),
-    (re.compile(r"(?is)<(del|s|strike)>(?:(?!</?\1>).)*+</\1>|</?ins>"), ""),
+    (re.compile(rf"{STRUCK_HTML}|(?i:</?ins(?:\s[^<>]*+)?>)"), ""),
 ]
 _OUTSIDE_CODE = [
     (re.compile(r"!\[\[[^\[\]]*\]\]|(?:^| )\^(?=\d*[a-z])[a-z\d-]{4,}$"), ""),
@@ -30,7 +38,9 @@ _OUTSIDE_CODE = [
 ]
 _MARKDOWN = re.compile(r"\*\S|~~|\]\(")
 _LATEX = re.compile(r"\\[a-zA-Z]+\*?[\[{]|\\[%&]|\$\\[a-zA-Z]|\\['\"^][a-z{]")
-_UNSPOKEN = re.compile(r"[~ ]?\\(?:[a-z]*cite[a-z]*|label|index)\*?(?:\[[^\]]*\])*\{[^{}]*\}|%\n")
+_UNSPOKEN = re.compile(
+    r"[~ ]?\\(?:[a-z]*cite[a-z]*|label|index)\*?(?:\[[^\]]*\])*\{[^{}]*\}|%\n|" + STRUCK_LATEX
+)
 
 
 def plain(text: str) -> str:

@@ -60,6 +60,7 @@ def read_as(name):
     [
         (read_as("a.md"), "~~a "),
         (read_as("a.md"), "<s>"),
+        (read_as("a.md"), "<b line-through>"),
         (read_as("a.html"), "<table><tr><td>"),
         (draft_paragraphs, " "),
         (draft_paragraphs, "<!--"),
