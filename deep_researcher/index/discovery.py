@@ -18,7 +18,7 @@ _TOOL_FOLDERS = frozenset(
 )
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _BUNDLES = (".pages", ".numbers")  # documents that macOS may keep as folders
-_BIBLIOGRAPHIES = (".bib",)  # which are read for the reference list
+_BIBLIOGRAPHIES = (".bib", ".bibtex")  # which are read for the reference list
 _CURES = {
     suffix: cure
     for suffixes, cure in {

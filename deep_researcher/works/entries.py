@@ -1,5 +1,6 @@
 """The entries of a BibTeX or CSL-JSON file, as Zotero, JabRef and Mendeley write them."""
 
+import html
 import json
 import re
 import unicodedata
@@ -16,11 +17,13 @@ from deep_researcher.works.dates import iso
 from deep_researcher.works.opening import doi_in
 
 _MOST_MB = 50
-_IS_CSL = re.compile(r'(?s)\W*\[\s*\{(?=.*"type"\s*:).*"(?:date-parts|family|container-title)"\s*:')
+_CSL_KEY = re.compile(r'"(?:date-parts|family|container-title)"\s*:|"issued"\s*:\s*\{')
+_CSL_TYPE = re.compile(r'"type"\s*:\s*"(?:article-[a-z]+|paper-conference)"')
+_BIBTEX_COMMAND = re.compile(r"@\s*\w+\s*[{(]")
 _DETAILS = "edition volume number pages publisher school institution address isbn".split()
 _CSL_DETAILS = {
     **{"volume": "volume", "issue": "number", "page": "pages", "edition": "edition"},
-    **{"publisher": "publisher", "publisher-place": "address", "ISBN": "isbn", "URL": "url"},
+    **{"publisher": "publisher", "publisher-place": "address", "ISBN": "isbn"},
 }
 _CSL_KINDS = {
     **dict.fromkeys(("article-journal", "article-magazine", "article-newspaper"), "article"),
@@ -42,12 +45,17 @@ def entries_in(path: Path) -> Iterator[Entry]:
     is_json = path.suffix.lower() == ".json"
     with path.open("rb") as file:
         head = file.read(16_000).replace(b"\0", b"").decode("ascii", "ignore")
-    if REPORT_MARK in head or (is_json and not _IS_CSL.match(head)):
+    if REPORT_MARK in head or (is_json and not _is_csl(head)):
         return
     if path.stat().st_size > _MOST_MB * 1_000_000:
         raise ReadError(f"it is larger than {_MOST_MB} MB")
     text = decode(path.read_bytes())
     yield from _from_csl(text) if is_json else _from_bibtex(text)
+
+
+def _is_csl(head: str) -> bool:
+    """By its keys and not its shape, so that a file which does not parse is known too."""
+    return bool(_CSL_TYPE.search(head) or ('"type"' in head and _CSL_KEY.search(head)))
 
 
 def _from_bibtex(text: str) -> Iterator[Entry]:
@@ -57,10 +65,15 @@ def _from_bibtex(text: str) -> Iterator[Entry]:
     parser = Parser()
     # BibTeX has no comments, but people write them, and one may hold an address.
     text = re.sub(r"(?m)^[ \t]*%.*", "", text)
+    if not _BIBTEX_COMMAND.search(text):  # BibTeX takes all other text for a comment.
+        raise ReadError("it holds no BibTeX entry")
     with capture() as problems:
         parser.parse_string(text)
     for key, entry in parser.data.entries.items():
-        yield _bibtex_entry(key, entry)
+        try:
+            yield _bibtex_entry(key, entry)
+        except Exception:  # noqa: BLE001 (pylatexenc raises anything for a macro cut short)
+            problems.append(f"its entry {key} has LaTeX that cannot be read")
     if problems:
         raise ReadError(one_line(str(problems[0])))
 
@@ -111,8 +124,12 @@ def _text(latex: str) -> str:
 def _from_csl(text: str) -> Iterator[Entry]:
     try:
         items = json.loads(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise ReadError(f"it is not valid JSON ({error})") from None
+    if isinstance(items, dict):  # One work, as a DOI resolves to, or a list with a wrapper.
+        items = [items] if "type" in items else items.get("items")
+    if not isinstance(items, list):
+        return
     damaged = []
     for number, item in enumerate(items, 1):
         try:
@@ -127,11 +144,12 @@ def _csl_work(item: dict[str, Any]) -> Work:
     def value(name: str) -> str:
         given = item.get(name) or ""
         text = str(given[0] if isinstance(given, list) else given)
-        return one_line(re.sub(r"</?(?:i|b|su[bp]|span)\b[^<>]*>", "", text))
+        return one_line(html.unescape(re.sub(r"</?(?:i|b|su[bp]|span)\b[^<>]*>", "", text)))
 
     issued, kind = item.get("issued") or {}, _CSL_KINDS.get(value("type"), "misc")
     parts = "-".join(str(n).removesuffix(".0") for n in (issued.get("date-parts") or [[]])[0])
     details = {name: value(its) for its, name in _CSL_DETAILS.items()}
+    details["url"] = str(item.get("URL") or "")  # in which "&copy=1" is no entity
     details[_PUBLISHER_AS.get(kind, "publisher")] = details.pop("publisher")
     key = value("citation-key") or value("id")
     return Work(

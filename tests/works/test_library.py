@@ -90,3 +90,27 @@ def test_a_damaged_entry_is_named_and_costs_only_itself(tmp_path, find, warnings
     (tmp_path / name).write_text(text)
     assert find("a.pdf", "Locks of the north").authors[0] == Author("Roy", "Paul")
     assert len(warnings) == 1 and name in warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("refs.bib", ""),
+        ("refs.bib", "TY  - JOUR\nTI  - Locks of the north\nER  -\n"),
+        ("refs.bib", r"@book{cut, title = {See \href{x}}}"),
+        ("refs.json", json.dumps([CSL])[:90]),
+        ("refs.json", json.dumps([CSL])[1:]),
+        ("refs.json", f"// Exported today\n{json.dumps([CSL])}"),
+    ],
+)
+def test_a_bibliography_that_does_not_parse_is_named(tmp_path, find, warnings, name, text):
+    (tmp_path / name).write_text(text)
+    assert find("a.pdf", "Locks of the north").authors == []
+    assert len(warnings) == 1 and name in warnings[0]
+
+
+@pytest.mark.parametrize("wrap", [dict, lambda item: {"items": [item]}])
+def test_csl_json_may_be_one_work_or_a_wrapped_list(tmp_path, find, warnings, wrap):
+    (tmp_path / "refs.json").write_text(json.dumps(wrap({**CSL, "container-title": "A &amp; B"})))
+    (tmp_path / "names.bib").write_text('@string{cl = "Coastal Letters"}')
+    assert (find("a.pdf", "Locks of the north").venue, warnings) == ("A & B", [])
