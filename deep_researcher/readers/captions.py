@@ -64,6 +64,9 @@ def _caption_table(blocks: list[Block], start: int, end: int, taken: int) -> int
         if not _is_beside(blocks[index], blocks[start]):
             break
         text = blocks[index].text
+        in_a_list = index > 0 and blocks[index].depth and blocks[index - 1].depth
+        if in_a_list and not (_announces(text) or UNITS.search(text) or TABLE_CAPTION.match(text)):
+            break  # A list's last item is no label, however short.
         if TABLE_CAPTION.match(text):
             parts.insert(0, _opening(text))
             break
@@ -115,8 +118,11 @@ def _introduction(text: str) -> str:
         return ""
     last = "".join(split_sentences(text[-2 * _LONGEST :])[-1:]) if "." in text else text
     is_label = last == text and word_count(text) <= _LABEL_WORDS and not is_finished(text)
-    announces = last.rstrip("*_").endswith((":", "：")) or _POINTS_DOWN.search(last)
-    return last if announces or is_label else ""
+    return last if is_label or _announces(last) else ""
+
+
+def _announces(text: str) -> bool:
+    return text.rstrip("*_").endswith((":", "：")) or bool(_POINTS_DOWN.search(text))
 
 
 def _opening(text: str) -> str:

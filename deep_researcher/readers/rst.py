@@ -17,7 +17,10 @@ _DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::[^\S\n]*(.*)(?:\n +:[\w-]+:.*)*\n?
 _FOOTNOTE = re.compile(r"\.\. +\[[#*\d][^\]]*\]\s+")
 _NEXT_NOTE = re.compile(r"\n(?= *\.\. \[)")
 _NEXT_AT_MARGIN = re.compile(r"\n(?=\S)")
-_CODE = frozenset("code code-block sourcecode parsed-literal math doctest productionlist".split())
+_CODE = frozenset(
+    "code code-block sourcecode parsed-literal math doctest productionlist "
+    "list-table csv-table".split()
+)
 _UNSEEN = frozenset(
     "toctree contents include literalinclude image raw index meta highlight kernel-doc "
     "kernel-render graphviz tabularcolumns autosummary".split()

@@ -394,3 +394,15 @@ def test_a_clause_in_a_pdf_is_known_by_its_number():
     data = pdf(column("1.1 See clause 1.2 on fees.") + column("1.2 Fees are due.", top=680))
     found = without_lookalikes("What is in section 1.2?", lines(data, "a.pdf"))
     assert [fact.text for fact in found] == ["1.2 Fees are due."]
+
+
+def test_a_list_above_a_table_is_not_its_caption():
+    table = "<table><tr><th>Model<th>Flow<tr><td>Tern<td>4</table>"
+    page = f"<p>Never use with:<ul><li>petrol<li>brine</ul>{table}"
+    assert passages_of(page, "a.html")[-1].caption == ""
+
+
+def test_a_rest_list_table_keeps_its_header_with_its_rows():
+    rows = "   * - Model\n     - Height\n   * - Tall\n     - 180 cm"
+    (passage,) = passages_of(f".. list-table::\n   :header-rows: 1\n\n{rows}\n", "a.rst")
+    assert (passage.kind, passage.text) == ("code", rows)
