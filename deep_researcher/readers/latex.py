@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from deep_researcher.evidence import Block, Document
+from deep_researcher.evidence import Block, Document, Imprint
 from deep_researcher.readers.file import File
 from deep_researcher.readers.headings import Headings
 from deep_researcher.readers.plain import HIDDEN, hidden, paragraphs, text_of, visible
 from deep_researcher.readers.tables import table_blocks
 from deep_researcher.text.markup import STRUCK_LATEX, from_latex
+from deep_researcher.works.people import is_person, pieces
 
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,999}+\}){0,999}+\}){0,2000}+\}"
 _OPTION = r"(?:\[[^\]\n]{0,200}\])?"
@@ -42,6 +43,9 @@ _STRUCTURE = re.compile(
 )
 _ENDS_OR_HIDES = re.compile(r"[.!?][\s}]|\n\s*\n|(?<!\\)%")
 _TITLE = re.compile(rf"\\title{_OPTION}({_GROUP})")
+_AUTHOR = re.compile(rf"\\author{_OPTION}({_GROUP})")
+_DATE = re.compile(rf"\\date({_GROUP})")
+_ASIDE = re.compile(rf"\\(?:thanks|footnote|inst|orcid\w*|textsuperscript){_GROUP}|\$[^$]*\$")
 _RULE = re.compile(rf"\\(?:hline|(?:top|mid|bottom)rule|(?:cline|cmidrule)(?:\(\w+\))?{_GROUP})")
 _SPANNING = re.compile(rf"\s*\\multi(column|row)\{{(\d\d?)\}}{_GROUP}")
 
@@ -73,7 +77,16 @@ def read(file: File) -> Document:
             blocks[table:] = _captioned(blocks[table:])
         line, start = span[1], match.end()
     blocks += _prose(text[start:], line, headings.path, opened)
-    return Document(file.source, _spoken(named[1]) if named else "", blocks)
+    return Document(file.source, _spoken(named[1]) if named else "", blocks, imprint=_imprint(text))
+
+
+def _imprint(text: str) -> Imprint:
+    """An author's first line has the names, and the rest an address. `\\today` is no date."""
+    fields = (_ASIDE.sub("", found[1][1:-1]) for found in _AUTHOR.finditer(text))
+    entries = (entry for field in fields for entry in re.split(r"\\(?:and|And|AND)\b", field))
+    names = (name for entry in entries for name in pieces(_spoken(entry.partition("\\\\")[0])))
+    dates = [_spoken(found[1]) for found in _DATE.finditer(text) if "\\today" not in found[1]]
+    return Imprint(authors=list(filter(is_person, names)), dates=dates)
 
 
 def _seen(match: re.Match[str]) -> str:

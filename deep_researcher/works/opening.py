@@ -17,7 +17,7 @@ _PAST = re.compile(r"\b1(?:[6-8]\d|9[0-8])\d\b")
 _WRAP = re.compile(r"\n(?:(?<=[a-z,]\n)(?=[a-z])|(?<=[^\n]{60}\n)(?![\w ]{1,20}:))")
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]+")
 _OWN_DOI = re.compile(r"\W*(?:doi\W*)?(?:https?://(?:dx\.)?doi\.org/)?10\.\d{4,9}/", re.I)
-_BYLINE = re.compile(r"(?:(?:written |prepared )?by:?|auth?ors?:|autor(?:en)?:) (.+)", re.I)
+_BYLINE = re.compile(r"(?:(?:written |prepared )?by:?|:?auth?ors?:|autor(?:en)?:) (.+)", re.I)
 _DATED = re.compile(
     r"\b(?:dated?|datum|fecha|effective|as of|in force|valid from|issued|published|updated|revised"
     r"|adopted|approved|held|made|entered into|stand|gültig ab)"
