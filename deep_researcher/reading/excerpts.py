@@ -49,6 +49,7 @@ class Excerpt:
     """In their source's order."""
     most: int
     """How many notes it is worth."""
+    is_an_exchange: bool = False
 
 
 def relevance_of(
@@ -82,24 +83,18 @@ def importance_of(lines: Sequence[Fact], bench: Workbench) -> dict[Passage, floa
     merit += _standardised(np.array([len(stems(t)) / (word_count(t) + 60) for t in texts])) / 2
     merit += [_OPENING_BONUS * (passage.position < OPENING) for passage in own]
     merit += [min(2, _amounts(text)) for text in texts]
+    if any(line.speech for line in lines):
+        # Most of a meeting is talk. What it settled is told in long turns.
+        merit += _standardised((vectors @ bench.embedder.embed(_OUTCOMES).T).max(axis=1))
+        merit -= _standardised(np.array([text.count(": ") for text in texts]))
     return dict(zip(own, map(float, merit - merit.max()), strict=True))
 
 
 def spoken_excerpts(lines: Sequence[Fact], question: str, bench: Workbench) -> Iterator[Excerpt]:
-    """One exchange each: talk drifts, and a model gives all that it sees to the one subject."""
-    texts = [line.shown for line in lines]
-    if question:
-        alone = [replace(line.passage, text=line.shown) for line in lines]
-        merit = np.array(merits(question, alone, bench))
-    else:
-        vectors = bench.embedder.embed(texts)
-        merit = _standardised(vectors @ vectors.mean(axis=0)) / 2
-        merit += _standardised((vectors @ bench.embedder.embed(_OUTCOMES).T).max(axis=1))
-        merit += _standardised(np.array([len(stems(t)) / (word_count(t) + 30) for t in texts]))
-        merit += [min(2, _amounts(text)) for text in texts]
-        # Most of a meeting is talk. What it settled is told in long turns.
-        merit -= _standardised(np.array([text.count(": ") for text in texts]))
-    return (Excerpt([lines[n]], 1) for n in np.argsort(-merit, kind="stable"))
+    """One exchange each: talk drifts, and a model gives all that it sees to the one matter."""
+    merit = merits(question, [replace(line.passage, text=line.shown) for line in lines], bench)
+    for _, line in sorted(zip(merit, lines, strict=True), key=lambda pair: -pair[0]):
+        yield Excerpt([line], 1, is_an_exchange=True)
 
 
 def ranked_excerpts(

@@ -76,7 +76,7 @@ def _prompt(question: str, excerpt: Excerpt, wishes: Sequence[str]) -> Prompt:
         "most": excerpt.most,
         "preferences": wishes,
     }
-    step = "minutes" if excerpt.lines[0].speech else "read"
+    step = "minutes" if excerpt.is_an_exchange else "read"
     return Prompt(step, values, 20 + _NOTE_TOKENS * excerpt.most, shrink="lines")
 
 

@@ -1,7 +1,7 @@
 """Reads a run's candidates for the questions of its outline, an excerpt at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -91,7 +91,7 @@ class Study:
         for excerpt in self._excerpts(question, words):
             if room <= 0 and not self._is_an_overview(question):
                 break
-            excerpts.append(Excerpt(excerpt.lines, min(excerpt.most, max(room, 1) + 1)))
+            excerpts.append(replace(excerpt, most=min(excerpt.most, max(room, 1) + 1)))
             room -= excerpt.most
         asked = self._asked(question)
         verdict = self._verdict(question, excerpts) if asked else "yes"
@@ -149,12 +149,9 @@ class Study:
         if self._is_an_overview(question):
             ranked = unread if question.heading == SUMMARY else by_centrality(unread, self.bench)
             return iter(excerpts_of(ranked, words, _SLACK if self.bench.assistant else 1.0))
-        if question.document and all(line.speech for line in unread):
-            if matter := self._matter(question):
-                unread = [line for line in unread if share(matter, line.shown) >= _NAMED]
-            if matter or not self._asked(question):
-                asked = matter and self.brief.question
-                return spoken_excerpts(unread, asked, self.bench) if unread else iter(())
+        if (matter := self._matter(question)) and all(line.speech for line in unread):
+            naming = [line for line in unread if share(matter, line.shown) >= _NAMED]
+            return spoken_excerpts(naming, self.brief.question, self.bench) if naming else iter(())
         merit = self._merit(question, lines)
         if self._asked(question) and any(r.chosen for r in self._own(question)):
             merit = {passage: score for passage, score in merit.items() if score >= _WORTH_MORE}

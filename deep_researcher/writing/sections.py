@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from deep_researcher.evidence import Passage, Work
 from deep_researcher.inquiry.documents import file_name
+from deep_researcher.reading.facts import fact_behind
+from deep_researcher.reading.pages import place_of
 from deep_researcher.reading.succession import when
 from deep_researcher.state import SUMMARY, Paragraph, Question, Section
 from deep_researcher.text.words import natural_order
@@ -37,6 +39,8 @@ def arrange(
         own = [paragraph for paragraph in paragraphs if paragraph.question == question.text]
         if question.passages:
             own.sort(key=lambda p: (natural_order(origin(p).source), origin(p).position))
+        if question.document:
+            own = _as_spoken(own, bench)
         groups, heading = [list(range(len(own)))] if own else [], question.heading
         if own and question.document and several and not heading:
             heading = "" if dated else _as_cited(bench.works.of(origin(own[0])))
@@ -62,6 +66,16 @@ def arrange(
         return replace(section, heading=f"{heading} ({name})" if name else heading)
 
     return [section if section.heading else headed(section) for section in sections]
+
+
+def _as_spoken(paragraphs: list[Paragraph], bench: Workbench) -> list[Paragraph]:
+    """Talk goes back on itself, so it misleads in any order but its own."""
+    sentences = [sentence for paragraph in paragraphs for sentence in paragraph.sentences]
+    lines = [fact_behind(sentence.citations[0], bench.archive) for sentence in sentences]
+    if not all(line.speech for line in lines):
+        return paragraphs
+    order = iter(sorted(range(len(lines)), key=lambda n: place_of(lines[n])))
+    return [replace(p, sentences=[sentences[next(order)] for _ in p.sentences]) for p in paragraphs]
 
 
 def _as_cited(work: Work) -> str:

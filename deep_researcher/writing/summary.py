@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 
 from deep_researcher.evidence import Sentence
 from deep_researcher.inquiry.grading import merits
+from deep_researcher.inquiry.names import share
 from deep_researcher.prompting.assistant import Prompt
 from deep_researcher.reading.facts import fact_behind
 from deep_researcher.reading.references import leans_back
@@ -69,7 +70,7 @@ def write_summary(
     said = DuplicateFilter()
     for part in parts:
         written = [] if part.as_found else _checked(part, next(replies) or "", writer, bench)
-        for sentence in written or _continued(part.best, sections):
+        for sentence in written or (part.best if is_talk else _continued(part.best, sections)):
             if sentence.text not in said:
                 said.add(sentence.text)
                 summary.append(sentence)
@@ -96,11 +97,12 @@ def _parts(
         best = _best(brief.question, last, bench)
         return [_Part(question, [s for s in last if s in best], 2, in_order=True)]
     if brief.shape == "summary" and is_talk and len(by_question) > 1:
-        # Meetings go back on their plans, so only the last can say what came of them.
-        first, *_, last = map(_whole, by_question.values())
+        # Meetings go back on their plans, so only the later ones can say what came of them.
+        meetings = list(by_question.values())
+        later = [sentence for some in meetings[len(meetings) // 2 :] for sentence in some]
         return [
-            _Part(_SUBJECT, first[:_FINDINGS], _SENTENCES),
-            _Part(_OUTCOME, _best(_OUTCOME, last, bench), _SENTENCES, as_found=True),
+            _Part(_SUBJECT, _whole(meetings[0])[:_FINDINGS], _SENTENCES),
+            _Part(_OUTCOME, _best(_OUTCOME, later, bench), 1, as_found=True),
         ]
     if brief.shape == "summary":
         each = max(1, _FINDINGS // len(by_question))
@@ -115,13 +117,18 @@ def _parts(
     is_a_survey = bool(brief.documents) and len(by_question) > 1
     for question, sentences in by_question.items():
         if is_a_survey:
-            # Named, so that the sentence is on this document's work and not on the field.
-            work = bench.works.of(bench.archive.passage(sentences[0].citations[0].passage))
-            question = f"{brief.question} ({work.title})" if work.title else brief.question
+            question, sentences = brief.question, _on_its_own_work(sentences, bench)
         best = _best(question, sentences, bench)
         advice = brief.shape == "comparison"
         parts.append(_Part(question, best, each, advice=advice, as_found=is_a_survey))
     return parts
+
+
+def _on_its_own_work(sentences: list[Sentence], bench: Workbench) -> list[Sentence]:
+    """A paper also tells of its field. Where its title names its work, that tells them apart."""
+    title = bench.works.of(bench.archive.passage(sentences[0].citations[0].passage)).title
+    name, colon, _ = title.partition(":")
+    return [s for s in sentences if colon and share(name, s.text) == 1] or sentences
 
 
 def _whole(sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -162,7 +169,8 @@ def _checked(part: _Part, reply: str, writer: Writer, bench: Workbench) -> list[
         if leans_back(text) and index - 1 not in kept:
             continue
         # A reason that the sources do not give need not cost the answer itself.
-        for wording in filter(None, (text, without_last_clause(text))):
+        shorter = without_last_clause(text)
+        for wording in filter(None, (text, shorter, without_last_clause(shorter))):
             [sentence] = writer.checked([wording], lines)
             if sentence := sentence or _inferred(wording, part, bench):
                 kept[index] = sentence
