@@ -34,7 +34,7 @@ _BY_PROPERTY = {
     "question": ["standalone"],
     "tool": ["step"],
 }
-_IN_PROSE = ["read", "minutes", "write", "write_fact", "summary", "heading", "step"]
+_IN_PROSE = ["read", "minutes", "write", "write_fact", "summary", "heading", "step", "same_item"]
 _TAG = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\})", re.S)
 _REWORDING = {
     "was opened to traffic": "opened to traffic",
@@ -205,6 +205,7 @@ _DEFAULTS = {
     "query": {"operation": "none", "column": "", "per": "", "where": []},
     "formula": {"formula": ""},
     "line": {"line": "none"},
+    "same_item": "yes",
     "other": "Ready.",
     "write": _write,
     "write_fact": _write,

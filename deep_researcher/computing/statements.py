@@ -14,10 +14,10 @@ from pydantic import create_model
 from deep_researcher.computing.columns import number_in
 from deep_researcher.errors import OutOfTime
 from deep_researcher.evidence import Passage
-from deep_researcher.inquiry.names import roots
-from deep_researcher.prompting.assistant import Prompt
+from deep_researcher.inquiry.names import roots, share, sure_names
+from deep_researcher.prompting.assistant import Assistant, Prompt
 from deep_researcher.reading.facts import Fact, facts_of, section_of
-from deep_researcher.text.words import one_line, word_count
+from deep_researcher.text.words import one_line, word_count, words
 from deep_researcher.workbench import Workbench
 
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
@@ -31,6 +31,9 @@ _TITLE_WORDS = 30
 _OFFERED, _COMPARED = 7, 200
 _FOR_A_TITLE_WORD = 0.1
 _UNLIKE = 0.25
+_POINTS = 2
+"""Words that a question shares with the title of a table that it points at."""
+_LONGEST_TABLE = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +105,11 @@ def same_words(term: str, label: str) -> bool:
 def stated_entry(term: str, question: str, entries: Sequence[Entry], year: str) -> Entry | None:
     """The line that is called so, if the tables that the question points at agree on it."""
     same = [entry for entry in entries if year in entry.cells and same_words(term, entry.label)]
-    fit = {entry: _title_fit(entry, term, question) for entry in same}
+    fit = {entry: _title_fit(entry, question) for entry in same}
     best = [entry for entry in same if fit[entry] == max(fit.values())]
     values = Counter(abs(entry.value(year)) * SCALES.get(entry.scale, 1) for entry in best)
-    is_pointed_at = max((_title_fit(e, term, question) for e in entries), default=0) < 2
-    return best[0] if len(values) == 1 and (is_pointed_at or fit[best[0]] >= 2) else None
+    is_pointed_at = max((_title_fit(e, question) for e in entries), default=0) < _POINTS
+    return best[0] if len(values) == 1 and (is_pointed_at or fit[best[0]] >= _POINTS) else None
 
 
 def chosen_entry(
@@ -115,27 +118,56 @@ def chosen_entry(
     """The model sees labels only. Code takes the figure from the year's column."""
     if (entry := stated_entry(term, question, entries, year)) or not bench.assistant:
         return entry
-    offered = {_named(entry): entry for entry in _likeliest(term, question, entries, year, bench)}
-    if not offered:
+    entries = [entry for entry in entries if year in entry.cells]
+    with suppress(OutOfTime):
+        # The encoders may see no likeness between a term and its line in the table that is named.
+        for some in (_likeliest(term, question, entries, bench), _pointed_at(question, entries)):
+            if entry := _picked(term, some, bench.assistant):
+                return _whole(entry, question, entries, year)
+    return None
+
+
+def _picked(term: str, entries: Sequence[Entry], assistant: Assistant) -> Entry | None:
+    """A small model never answers "none" to a list, so it is asked about its pick as well."""
+    if not (offered := {_named(entry): entry for entry in entries}):
         return None
     choices: Any = Literal[(*offered, "none")]
     prompt = Prompt("line", {"term": term, "labels": list(offered)}, 70)
-    reply: Any = None
-    with suppress(OutOfTime):
-        reply = bench.assistant.fill(prompt, create_model("Line", line=(choices, ...)))
-    return offered.get(reply.line) if reply else None
+    reply: Any = assistant.fill(prompt, create_model("Line", line=(choices, ...)))
+    if not (entry := reply and offered.get(reply.line)) or same_words(term, entry.label):
+        return entry
+    [verdict] = assistant.write([Prompt("same_item", {"term": term, "label": reply.line}, 4)])
+    return None if words(verdict.text)[:1] == ["no"] else entry
 
 
-def _likeliest(
-    term: str, question: str, entries: Sequence[Entry], year: str, bench: Workbench
-) -> list[Entry]:
+def _pointed_at(question: str, entries: Sequence[Entry]) -> list[Entry]:
+    fit = {entry: _title_fit(entry, question) for entry in entries}
+    best = max([_POINTS, *fit.values()])
+    return [entry for entry in entries if fit[entry] == best][:_LONGEST_TABLE]
+
+
+def _whole(entry: Entry, question: str, entries: Sequence[Entry], year: str) -> Entry:
+    """Each division has a line of the same name. The whole's figure is the one that recurs."""
+    own = set(roots(_named(entry))) - _UNTELLING
+    same = [each for each in entries if set(roots(_named(each))) - _UNTELLING == own]
+    stated = Counter(abs(e.value(year)) for e in same)
+    named = sure_names(question)
+
+    def merit(each: Entry) -> tuple[int, ...]:
+        fit = _title_fit(each, question)
+        is_named = any(share(name, each.title) == 1 for name in named)
+        return fit * (fit >= _POINTS), is_named, stated[abs(each.value(year))], fit, each is entry
+
+    return max(same, key=merit)
+
+
+def _likeliest(term: str, question: str, entries: Sequence[Entry], bench: Workbench) -> list[Entry]:
     """One for each label, from the table that fits best."""
     own = set(roots(term))
     merit = {
-        entry: _FOR_A_TITLE_WORD * _title_fit(entry, term, question)
+        entry: _FOR_A_TITLE_WORD * _title_fit(entry, question)
         + len(own & set(roots(entry.label))) / (4 * len(own) or 1)
         for entry in entries
-        if year in entry.cells
     }
     near = sorted(merit, key=lambda entry: -merit[entry])[:_COMPARED]
     vectors = bench.embedder.embed([term, *map(_named, near)])
@@ -153,7 +185,7 @@ def _named(entry: Entry) -> str:
     return (f"{entry.label} ({entry.group})" if is_bare else entry.label)[:120]
 
 
-def _title_fit(entry: Entry, term: str, question: str) -> int:
+def _title_fit(entry: Entry, question: str) -> int:
     """How many words its table's title shares with the question, as in "the balance sheet"."""
     said = set(roots(question)) - set(roots(f"{entry.fact.passage.title} {' '.join(SCALES)}"))
     title = entry.title.removesuffix(entry.group)

@@ -103,3 +103,26 @@ def test_a_report_computes_from_prose_as_ask_does(bench_of):
     }
     state = written("How much more wheat did Norvik harvest than Halden?", bench_of(files))
     assert said(state.summary).endswith("Computed: 4,200 − 3,100 = 1,100 tonnes.")
+
+
+def test_a_line_that_the_model_takes_back_gives_no_figure(answer):
+    model = FakeModel(
+        formula={"formula": "equipment spending"},
+        line={"line": "Purchases of equipment"},
+        same_item="No.",
+    )
+    assert answer("What was Tarn's equipment spending in 2022?", FILES, model) == ""
+    assert model.steps("same_item")
+
+
+def test_the_whole_is_meant_unless_a_division_is_named(answer):
+    tables = {"Ferries": "Net sales | 30", "Group": "Total net sales | 100"}
+    tables |= {"Docks": "Net sales | 70", "Five years": "Net sales | 100"}
+    text = "".join(
+        f"## {name}\n\n| | 2022 | 2021 |\n|---|---|---|\n| {row} | 1 |\n\n"
+        for name, row in tables.items()
+    )
+    files = FILES | {"TARN_2022.md": f"# Annual report\n\n{text}"}
+    model = FakeModel(formula={"formula": "sales"}, line={"line": "Net sales"})
+    assert "is 100," in answer("What were Tarn's sales in 2022?", files, model)
+    assert "is 70," in answer("What were Tarn's sales in 2022 in Docks?", files, model)

@@ -303,3 +303,32 @@ def test_a_bare_question_keeps_its_words_when_it_is_taken_for_a_survey():
     request = "What does Marwick think of the river?"
     model = FakeModel(brief=slots("survey", "What is the view of Marwick on the river?"))
     assert planned(request, workbench(Folder(TOWNS), model=model)).brief.question == request
+
+
+def test_talk_is_read_an_exchange_at_a_time_and_told_in_its_own_order():
+    turns = [
+        "Berg: The fan is quiet enough for the small kiln.",
+        "Holm: The door must be painted red before winter.",
+        "Berg: The fan costs too much for the small kiln.",
+        "Holm: So we decided to drop the fan from the kiln.",
+    ]
+    meetings = [
+        *article("a", "Berg: The kiln needs a fan.\nHolm: A fan dries oak well.\nBerg: Good."),
+        *article("b", "\n".join(turns)),
+    ]
+    request = "What was decided about the fan?"
+    model = FakeModel(
+        brief=slots("history", request, things=["fan"]), read=lambda asked: asked.choosing("fan")
+    )
+    state = written(request, workbench(Folder(meetings), model=model))
+    readings = model.steps("read")
+    assert all(len(asked.lines) == 1 and "door" not in asked.last for asked in readings)
+    told = [s.citations[0].quote for p in state.sections[-1].paragraphs for s in p.sentences]
+    assert len(told) > 1 and told == [turn for turn in turns if turn in told]
+
+
+def test_a_survey_is_summed_up_by_its_findings_as_they_stand():
+    model = FakeModel(brief=slots("survey", "which river is named?"), summary="Both name the Nile.")
+    folder = Folder([*mills(2, "Tolvenna"), *TOWNS])
+    state = written("Review these papers: which river is named?", workbench(folder, model=model))
+    assert state.summary and not model.steps("summary")

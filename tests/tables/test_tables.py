@@ -226,3 +226,15 @@ def test_a_run_without_a_table_has_none_to_export():
     run = researcher()
     with pytest.raises(UsageError, match="--columns"):
         run.export(run.run("Who is the landlord?").run_id, "csv")
+
+
+def test_a_denied_value_stands_if_its_line_is_worded_as_our_question():
+    leases(
+        {
+            "kelvo.md": "# Kelvo\n\nThe Kelvo is designed for heating cabins (small ones).",
+            "orrin.md": "# Orrin\n\nThe Orrin is designed for heating cabins on sailing boats.",
+        }
+    )
+    with ModelServer(FakeModel(cell={"stated": False, "value": "heating cabins"})) as server:
+        report = researcher(server).run("Compare Kelvo and Orrin: which should I buy?")
+    assert texts(report)["Orrin"] == ["heating cabins on sailing boats"]
