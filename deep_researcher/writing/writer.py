@@ -24,6 +24,7 @@ from deep_researcher.text.words import words
 from deep_researcher.verify.checker import Checker
 from deep_researcher.verify.lines import chosen_lines
 from deep_researcher.workbench import Workbench
+from deep_researcher.writing.misreadings import is_misattributed, is_spliced
 from deep_researcher.writing.repetition import DuplicateFilter
 
 _FIRST_PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|us|[Mm]y)\b|^I\b")
@@ -107,10 +108,15 @@ class Writer:
         for text, verdict in zip(texts, self.checker.check_lines(texts, premises), strict=True):
             reason = verdict.reason if verdict.verdict != "supported" else ""
             same = next((line for line in lines if words(line.text) == words(text)), None)
+            cited = [line for line in lines if line.citation in verdict.citations]
             if not same and speaks_as_its_source(text):
                 reason = "it speaks as its source"
             elif text.endswith("?"):
                 reason = "it is no statement"
+            elif not reason and is_spliced(text, cited):
+                reason = "it links statements that stand apart"
+            elif not reason and is_misattributed(text, cited):
+                reason = "another speaker said it"
             elif not reason and leans_back(text):
                 before = results[-1].citations if results and results[-1] else []
                 # A "this" or "however" between two passages is a link that neither of them makes.

@@ -203,3 +203,25 @@ def test_what_the_question_presumes_is_no_finding():
         "The Tarn kiln dries oak cheaply indoors.", "Which kiln dries oak cheaply indoors?"
     )
     assert {sentence.text for sentence in found} == set(KILN)
+
+
+def passes(note, text):
+    bench = replace(workbench(model=FakeModel()), entailer=FixedEntailer())
+    [sentence] = Writer(bench).checked([note], facts_of(Passage("a.md", "line 1", text)))
+    return sentence
+
+
+def test_a_note_may_join_neighbours_but_not_statements_that_stand_apart():
+    first, second = "The canal carries heavy timber barges.", "The locks leak cold water badly."
+    note = "The canal carries heavy timber barges, and the locks leak cold water badly."
+    assert passes(note, f"{first} {second}")
+    assert not passes(note, f"{first} Its towpath is popular with walkers. {second}")
+
+
+def test_a_note_must_name_the_speaker_who_said_it():
+    talk = (
+        "Berg: Um , is the kiln ready ?\nHolm: Um , the kiln needs a bigger gas burner .\n"
+        "Berg: Uh , that is a pity ."
+    )
+    assert passes("Holm said that the kiln needs a bigger gas burner.", talk)
+    assert not passes("Berg said that the kiln needs a bigger gas burner.", talk)
