@@ -13,7 +13,7 @@ from deep_researcher.text.speech import TURN, speaker_of
 from deep_researcher.verify.lines import terms
 
 _A_CLAUSE = 3
-"""Terms. With fewer, a line only names the subject."""
+"""Terms. With fewer, a line or a speaker only names the subject."""
 
 
 def is_spliced(note: str, cited: Sequence[Fact]) -> bool:
@@ -47,4 +47,5 @@ def is_misattributed(note: str, cited: Sequence[Fact]) -> bool:
     for speaker, words in zip(pieces[::2], pieces[1::2], strict=True):
         said[speaker] |= own & terms(words)
     is_the_subject = re.match(rf"(?i)(?:\S+ ){{0,2}}{re.escape(named[0])}", note)
-    return bool(is_the_subject) and len(said[named[0]]) < max(map(len, said.values()))
+    most = max(map(len, said.values()), default=0)
+    return bool(is_the_subject) and most >= _A_CLAUSE and len(said[named[0]]) < most

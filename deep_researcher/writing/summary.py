@@ -171,7 +171,7 @@ def _checked(part: _Part, reply: str, writer: Writer, bench: Workbench) -> list[
         # A reason that the sources do not give need not cost the answer itself.
         shorter = without_last_clause(text)
         for wording in filter(None, (text, shorter, without_last_clause(shorter))):
-            [sentence] = writer.checked([wording], lines)
+            [sentence] = writer.checked([wording], lines, may_join=True)
             if sentence := sentence or _inferred(wording, part, bench):
                 kept[index] = sentence
                 break

@@ -101,7 +101,9 @@ class Writer:
                 self.tally.repaired += bool(results[index])
         return list(filter(None, results))
 
-    def checked(self, texts: Sequence[str], lines: Sequence[Fact]) -> list[Sentence | None]:
+    def checked(
+        self, texts: Sequence[str], lines: Sequence[Fact], *, may_join: bool = False
+    ) -> list[Sentence | None]:
         """Each text with its citations, or `None` if the lines do not bear it out."""
         premises = chosen_lines([(f.citation, attributed(f), label_of(f.passage)) for f in lines])
         results: list[Sentence | None] = []
@@ -113,7 +115,7 @@ class Writer:
                 reason = "it speaks as its source"
             elif text.endswith("?"):
                 reason = "it is no statement"
-            elif not reason and is_spliced(text, cited):
+            elif not (reason or may_join) and is_spliced(text, cited):
                 reason = "it links statements that stand apart"
             elif not reason and is_misattributed(text, cited):
                 reason = "another speaker said it"
