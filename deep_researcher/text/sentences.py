@@ -15,8 +15,11 @@ _GERMAN_STOP = re.compile(r"\b(?:z\. B|d\. h|u\. a)\.")
 _AFTER_AN_ORDINAL = re.compile("Januar|Februar|März|Mai|Ju[nl]i|Oktober|Dezember|Jahrhunderts?")
 _BLOCK = re.compile(r"\S.*+(?:\n(?![^\S\n]*+\n).*+)*+")
 _NOTE = r"\[(?:\^[\w-]+|\d+|[a-z]|citation needed|note \d+)\]|:\d+(?:[–-]\d+)?(?=\s)"
+# Text that was taken out of a page often lacks the space between two paragraphs.
+_UNSPACED = rf"(?<=[a-z.]{{3}}\.)(?:{'|'.join(sorted(_OPENERS))}) [a-z]"
 _END = re.compile(
-    rf"""(?<![.!?])[.!?]++["”’')\]*_»}}]*+(?:{_NOTE})*+_?(?=\s)|[。！？؟।]+["”」』）]*"""
+    rf"""(?<![.!?])[.!?]++["”’')\]*_»}}]*+(?:{_NOTE})*+_?(?=\s|{_UNSPACED})"""
+    r"""|[。！？؟।]+["”」』）]*"""
 )
 _NEXT = re.compile(r"""\s*["“‘'(\[*_`«¿¡]*(\w*)""")
 _FINISHED = re.compile(rf"""[.!?。！？؟।]["”’')\]*_»」』）]*(?:{_NOTE}|:\d+)*$""")

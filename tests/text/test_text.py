@@ -56,3 +56,12 @@ def test_plain_adds_no_word(text):
 def test_words():
     assert stems("The locks opened") == stems("lock opening")
     assert word_count("运河开通 in May") == 4
+
+
+def test_a_sentence_ends_where_the_space_after_it_was_lost():
+    text = "It lies on the surface.This layer is soft. Use os.Path or ring.The_end."
+    assert split_sentences(text) == [
+        "It lies on the surface.",
+        "This layer is soft.",
+        "Use os.Path or ring.The_end.",
+    ]
