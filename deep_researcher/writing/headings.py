@@ -19,6 +19,7 @@ _RESERVED = (
     *("Nearest passages", "What changed", "Where the sources disagree", "Abstract"),
 )
 _EXCERPT_WORDS = 90
+_SUBJECT_WORDS = 25
 _LONGEST = 14
 
 
@@ -28,10 +29,15 @@ def name_sections(
     taken: Sequence[str],
     bench: Workbench,
 ) -> list[str]:
-    """For each section, given as the texts of its paragraphs. None repeats one that is `taken`."""
+    """For each section, given as the texts of its paragraphs.
+
+    None repeats one that is `taken`, the first of which is the report's title.
+    """
     proposed: list[str] = []
     if bench.assistant:
-        prompts = [Prompt("heading", {"text": _excerpt(s)}, 28, stop=["\n"]) for s in sections]
+        subject = " ".join(" ".join(taken[:1]).split()[:_SUBJECT_WORDS])
+        values = ({"text": _excerpt(section), "subject": subject} for section in sections)
+        prompts = [Prompt("heading", each, 28, stop=["\n"]) for each in values]
         with suppress(OutOfTime):
             for reply in bench.assistant.write(prompts):
                 proposed.append("" if reply.cut_off else _tidied(reply.text))
