@@ -9,8 +9,6 @@ Role = Literal["", "speech", "quoted", "apparatus"]
 """A transcript's turns; what a mail quotes of an older one; a bibliography or contents list."""
 Basis = Literal["source", "computed", "inferred"]
 
-COMPUTED = "Computed:"
-"""Opens every sentence that code worked out."""
 _SHORT = 200
 
 REPORT_MARK = "<!-- deep-researcher report, format 1 -->"
@@ -195,3 +193,5 @@ class Verdict:
     citations: list[Citation] = field(default_factory=list)
     reason: str = ""
     """Why it failed, in a few words that a person or a model can act on."""
+    line: int | None = None
+    """Where the sentence begins in the text that `check` was given, from 1."""

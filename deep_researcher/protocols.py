@@ -95,6 +95,8 @@ class Reranker(Protocol):
 class Entailment:
     entails: float
     contradicts: float
+    multilingual: bool = False
+    """The pair was not all English, and a model that knows other languages has read it."""
 
 
 class Entailer(Protocol):

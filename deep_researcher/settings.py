@@ -26,6 +26,7 @@ from pydantic import (
 )
 
 from deep_researcher.errors import UsageError
+from deep_researcher.language_codes import NAMES, code_of
 from deep_researcher.outline import checked_entries, labels_of, parse_outline
 
 PREFIX = "DEEP_RESEARCHER_"
@@ -57,6 +58,7 @@ class Settings(BaseModel):
     outline: tuple[str, ...] = _field((), "The report's sections: a Markdown file, or a list")
     columns: tuple[str, ...] = _field((), "The columns of a table, as a list or as `A, B, C`")
     rows: tuple[str, ...] = _field((), "The things or files that a table compares, likewise")
+    language: str | None = _field(None, "The report's language, as `de`; else the request's")
     deadline: float | None = _field(None, "Time for a run, as `90s`, `10m` or `1h`", gt=0)
     max_searches: int | None = _field(None, "The most searches that a run may make", ge=1)
     review: bool = _field(False, "Pause for approval after the plan and before the report")
@@ -171,6 +173,18 @@ class Settings(BaseModel):
             return labels_of(value, str(info.field_name))
         except UsageError as error:
             raise ValueError(str(error)) from None
+
+    @field_validator("language")
+    @classmethod
+    def _language_code(cls, given: str | None) -> str | None:
+        if given is None or given.strip().lower() in ("", "auto"):
+            return None
+        if code := code_of(given):
+            return code
+        names = [name.lower() for name in NAMES.values()]
+        close = difflib.get_close_matches(given.lower(), names, n=1, cutoff=0.7)
+        hint = f"; did you mean {code_of(close[0])!r}?" if close else ""
+        raise ValueError(f"should be a two-letter code such as de, ja or zh{hint}")
 
     @field_validator("web")
     @classmethod

@@ -288,6 +288,8 @@ class SummaryState:
     web_research_results: Annotated[list[SearchResult], operator.add] = field(default_factory=list)
     sources_gathered: Annotated[list[SourceRef], add_new] = field(default_factory=list)
     research_loop_count: int = 0
+    language: str = "en"
+    """The report's, as an ISO 639-1 code."""
     running_summary: str = ""
     """The checked prose so far. It grows and is never rewritten."""
     knowledge_gap: str = ""

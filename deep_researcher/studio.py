@@ -53,6 +53,7 @@ class Context(BaseModel):
     outline: list[str] | None = Field(default=None, description="Headings or questions, in order")
     columns: list[str] | None = Field(default=None, description="The columns of a table")
     rows: list[str] | None = Field(default=None, description="The things or files that it compares")
+    language: str | None = Field(default=None, description="As de, if not the request's language")
 
 
 @dataclass

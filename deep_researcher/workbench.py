@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from deep_researcher.journal import Journal
+from deep_researcher.language_codes import ENGLISH
+from deep_researcher.phrases import Phrases, phrases_for
 from deep_researcher.prompting.assistant import Assistant
 from deep_researcher.prompting.templates import Templates
 from deep_researcher.protocols import AnswerFinder, Archive, Embedder, Entailer, Reranker, Source
@@ -17,7 +19,7 @@ from deep_researcher.works.identify import Works
 class Workbench:
     run_id: str
     settings: Settings
-    """`settings.model` names the model that was taken."""
+    """`settings.model` names the model that was taken, and `settings.language` the report's."""
     sources: Sequence[Source]
     assistant: Assistant | None
     """`None` under `--model none`."""
@@ -28,11 +30,17 @@ class Workbench:
     templates: Templates
     archive: Archive
     journal: Journal
+    request_language: str = ENGLISH
 
     @cached_property
     def works(self) -> Works:
         """`works.of(passage)` gives the title, authors and date of its document."""
         return Works(self._paths, self.journal.warn)
+
+    @property
+    def say(self) -> Phrases:
+        """The fixed wording, in the report's language."""
+        return phrases_for(self.settings.language or "en")
 
     @property
     def folders(self) -> list[str]:
@@ -42,3 +50,8 @@ class Workbench:
     @property
     def _paths(self) -> list[Path]:
         return [expanded(doc).resolve() for doc in self.settings.docs if "://" not in doc]
+
+
+def languages_in(source: Source) -> list[str]:
+    """Those of its documents, if it can tell."""
+    return list(source.languages()) if hasattr(source, "languages") else []

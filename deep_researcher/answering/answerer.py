@@ -10,6 +10,7 @@ from deep_researcher.computing.searches import MOST_SEARCHES, Searches
 from deep_researcher.computing.working import work_out
 from deep_researcher.evidence import Citation, Passage, Sentence
 from deep_researcher.inquiry.judge import PUBLISHED, best_span
+from deep_researcher.language_codes import ENGLISH
 from deep_researcher.planning.brief import understand
 from deep_researcher.planning.coverage import with_documents
 from deep_researcher.protocols import Source
@@ -21,6 +22,7 @@ from deep_researcher.state import Conflict, Kept, Paragraph
 from deep_researcher.text.markup import plain
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.agreement import cross_checked
+from deep_researcher.writing.translation import translations
 
 _TERSE, _USUAL, _AT_LENGTH = 90, 130, 230
 """Lengths to plan for. An answer has no summary, so it comes out 50 words shorter."""
@@ -41,6 +43,12 @@ class Reply:
         quoted = [Sentence(plain(side.quote), "quote", [side]) for side in sides]
         return [*(sentence for paragraph in self.paragraphs for sentence in paragraph), *quoted]
 
+    @property
+    def is_worded(self) -> bool:
+        """Whether some of what it shows is fixed wording."""
+        is_marked = any(sentence.basis != "source" for sentence in self.sentences)
+        return is_marked or bool(self.conflicts or self.unanswered) or not self.sentences
+
 
 class Answerer:
     """`fall_back` opens further sources, for when the bench's own do not suffice."""
@@ -58,19 +66,31 @@ class Answerer:
     def answer(self, question: str, *, at_length: bool = False) -> Reply:
         if not self._compute(question):
             self._read(question, at_length or (self._style.words or 0) >= _LONG_REPORT)
+        said = [sentence for paragraph in self._reply.paragraphs for sentence in paragraph]
+        new = translations(said, self._bench.settings.language or ENGLISH, self._bench)
+        self._reply.paragraphs = [
+            [each for sentence in paragraph for each in new.get(sentence.text, [sentence])]
+            for paragraph in self._reply.paragraphs
+        ]
         return self._reply
 
     def markdown(self, question: str, understood: str) -> str:
         def fetched(citation: Citation) -> str:
             return self._bench.archive.passage(citation.passage).fetched
 
-        notes = Footnotes(self._bench.folders)
+        language = self._bench.settings.language or "en"
+        notes = Footnotes(self._bench.folders, language)
+        if notes.say.language != language and (self._reply.is_worded or understood != question):
+            self._bench.journal.warn(
+                f"There is no fixed wording for the language “{language}”, so English is used."
+            )
         return self._bench.templates.render(
             "answer",
             reply=self._reply,
             understood=understood if understood != question else "",
             style=self._style,
             notes=notes,
+            say=notes.say,
             fetched=fetched,
             escape=escape,
             plain=plain,

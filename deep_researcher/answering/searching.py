@@ -7,6 +7,7 @@ from deep_researcher.evidence import Found, Passage
 from deep_researcher.index.ranking import rank
 from deep_researcher.inquiry.queries import signature
 from deep_researcher.protocols import Embedder, Source
+from deep_researcher.text.language import languages_of
 
 
 class Scratch:
@@ -39,6 +40,9 @@ class RunEvidence:
 
     def search(self, query: str, k: int) -> Found:
         return Found(rank(query, self._passages, self._embedder, k))
+
+    def languages(self) -> list[str]:
+        return languages_of(passage.text for passage in self._passages)
 
 
 class AskedOnce:

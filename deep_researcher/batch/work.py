@@ -13,7 +13,7 @@ from deep_researcher.outline import checked_entries
 from deep_researcher.protocols import Notify, Progress
 from deep_researcher.researcher.api import Researcher, working_model
 from deep_researcher.researcher.locations import Locations, absence
-from deep_researcher.researcher.stored_settings import OF_ONE_REPORT, PORTABLE
+from deep_researcher.researcher.stored_settings import OF_ONE_REPORT, PORTABLE, in_language
 from deep_researcher.runs.postgres.connection import connect
 from deep_researcher.runs.storage import open_storage
 from deep_researcher.settings import Settings
@@ -99,8 +99,9 @@ class Work:
             given = {"docs": (), "web": (), **given}
         # Never the worker's own, and never a string, which would name a file on this machine.
         given = OF_ONE_REPORT | given | {"outline": checked_entries(given.get("outline", ()))}
+        own = in_language(self._own, None)
         # A job can ask for more privacy than its worker has, and never for less.
-        return self._own.replace(**given | {"offline": True if given.get("offline") else None})
+        return own.replace(**given | {"offline": True if given.get("offline") else None})
 
     def _check_sources(self, docs: list[str], engines: list[str]) -> None:
         if not (allowed := self._allowed).all:

@@ -15,7 +15,7 @@ from deep_researcher.cli.options import open_researcher, show, show_json
 @click.option("--thread", metavar="NAME", help="Keep this conversation apart from others.")
 @click.option("--new", is_flag=True, help="Forget the thread's earlier questions first.")
 @options.together(options.docs, options.web, options.offline, options.model, options.deadline)
-@options.together(options.user, options.queue, options.common)
+@options.together(options.language, options.user, options.queue, options.common)
 def ask(
     question: str, run: str | None, thread: str | None, new: bool, as_json: bool, **flags: Any
 ) -> int:

@@ -15,7 +15,8 @@ from deep_researcher.errors import UsageError
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @options.together(options.docs, options.web, options.offline, options.model, options.loops)
-@options.together(options.words, options.outline, options.table, options.user, options.deadline)
+@options.together(options.words, options.outline, options.table, options.language)
+@options.together(options.user, options.deadline)
 @click.option("--out", metavar="FOLDER", help="Where to write the reports [reports/FILE/].")
 @options.queue
 @click.option("--no-wait", is_flag=True, help="Queue the rows, fetch what is finished, and leave.")

@@ -49,6 +49,9 @@ table = together(
     click.option("--columns", metavar='"A, B"', help="Make a table with these columns."),
     click.option("--rows", metavar='"X, Y"', help="Its rows [what is compared, or each document]."),
 )
+language = click.option(
+    "--language", metavar="CODE", help="The language to write in, as de [the request's]."
+)
 deadline = click.option("--deadline", metavar="TIME", help="Stop with what there is, as in 10m.")
 out = click.option("--out", metavar="FILE.md", help="Where to write the report [reports/].")
 user = click.option("--user", metavar="NAME", help="Whose remembered preferences apply.")

@@ -26,7 +26,7 @@ _output = options.together(
 @click.command()
 @click.argument("topic")
 @options.together(options.docs, options.web, options.offline, options.model, options.loops)
-@options.together(options.words, options.outline, options.table, options.user)
+@options.together(options.words, options.outline, options.table, options.language, options.user)
 @click.option("--review", is_flag=True, help="Pause for approval of the plan and of the draft.")
 @_output
 def run(topic: str, out: str | None, **flags: Any) -> int:

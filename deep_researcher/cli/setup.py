@@ -13,8 +13,8 @@ from deep_researcher.cli.progress import Display
 
 @click.command()
 @options.together(options.docs, options.web, options.offline, options.model, options.loops)
-@options.together(options.words, options.outline, options.table, options.deadline, options.user)
-@options.together(options.queue, options.common)
+@options.together(options.words, options.outline, options.table, options.language)
+@options.together(options.deadline, options.user, options.queue, options.common)
 def config(as_json: bool, **flags: Any) -> None:
     """Show each setting and where it came from."""
     from deep_researcher.settings import SECRETS

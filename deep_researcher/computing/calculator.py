@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from deep_researcher.computing.arithmetic import Refused, Token, evaluate, shown, tokens_of, written
 from deep_researcher.computing.notes import anchors, in_context, speaks_of
-from deep_researcher.evidence import COMPUTED, Sentence
+from deep_researcher.evidence import Sentence
 from deep_researcher.inquiry.judge import coverage
+from deep_researcher.phrases import Phrases, phrases_for
 from deep_researcher.reading.facts import Fact
 from deep_researcher.verify.figures import Figure, figures
 
@@ -32,17 +33,31 @@ _NOT_FOR_A_FIGURE = re.compile(
 )
 _ABOUT_TIME = re.compile(r"(?i)\bhow (?:many (?:\w+ )?years|long|old|much (?:older|earlier|later))")
 _ON_THE_QUESTION = 0.5
+_OUR_UNITS = {"years": "computed.years", "percentage points": "computed.points"}
 
 
 @dataclass(frozen=True)
 class Calculation:
-    text: str
+    equation: str
+    unit: str
     inputs: list[Fact]
 
     @property
-    def sentence(self) -> Sentence:
+    def text(self) -> str:
+        """As the model is shown it."""
+        return self._told(phrases_for("en"))
+
+    def sentence(self, say: Phrases) -> Sentence:
         quotes = [fact.citation for fact in self.inputs]
-        return Sentence(f"{COMPUTED} {self.text}.", "written", quotes, "computed")
+        return Sentence(
+            say("computed.sentence", text=self._told(say)), "written", quotes, "computed"
+        )
+
+    def _told(self, say: Phrases) -> str:
+        equation = say.figure(self.equation)
+        if self.unit in _OUR_UNITS:
+            return say(_OUR_UNITS[self.unit], amount=equation)
+        return f"{equation}{'' if self.unit == '%' else ' '}{self.unit}".strip()
 
 
 @dataclass(frozen=True)
@@ -192,5 +207,5 @@ def _worked(tokens: Sequence[Token], used: Sequence[_Input], kind: str) -> Calcu
     years = {one.value for one in used if one.figure.is_year}
     working = shown([t if isinstance(t, str) else written(t, t in years) for t in tokens])
     exact = Fraction(written(result).replace(",", "")) == result
-    text = f"{working} {'=' if exact else '≈'} {written(result)}{'' if unit == '%' else ' '}{unit}"
-    return Calculation(text.strip(), list(dict.fromkeys(one.fact for one in used)))
+    equation = f"{working} {'=' if exact else '≈'} {written(result)}"
+    return Calculation(equation, unit, list(dict.fromkeys(one.fact for one in used)))

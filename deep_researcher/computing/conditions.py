@@ -11,7 +11,7 @@ from deep_researcher.computing.table import Table
 from deep_researcher.inquiry.aggregates import CUE
 from deep_researcher.inquiry.names import roots
 from deep_researcher.text.words import STOP_WORDS, stem, words
-from deep_researcher.works.periods import Period, periods, spelt
+from deep_researcher.works.periods import Period, periods
 
 _NUMBER = r"[$€£]?-?\d(?:[\d,]*\d)?(?:\.\d+)?%?"
 _BOUNDS: dict[Test, str] = {
@@ -91,7 +91,7 @@ class Conditions:
                     bounds = zip(tests, match.groups(), strict=True)
                     self._take(
                         *match.span(),
-                        *(Condition(column, t, (number_in(n),), f"{t} {n}") for t, n in bounds),
+                        *(Condition(column, t, (number_in(n),), (n,)) for t, n in bounds),
                     )
 
     def _dates(self) -> None:
@@ -152,23 +152,22 @@ class Conditions:
 def on_cells(table: Table, column: int, test: Test, cells: Sequence[str]) -> Condition:
     own = table.columns[column]
     values = {own.values[own.cells.index(cell)]: cell for cell in cells}
-    return Condition(column, test, tuple(values), f"{test} {' or '.join(values.values())}")
+    return Condition(column, test, tuple(values), tuple(values.values()))
 
 
 def on_dates(column: int, test: str, period: Period) -> list[Condition]:
-    first, last = period.first, period.last
+    days = first, last = period.first, period.last
     if test == "is over":
-        return [Condition(column, "is over", (last,), f"is after {spelt(last)}")]
+        return [Condition(column, "is over", (last,), days, "after")]
     if test == "is under":
-        return [Condition(column, "is under", (first,), f"is before {spelt(first)}")]
+        return [Condition(column, "is under", (first,), days, "before")]
     if test == "is at least":
-        return [Condition(column, "is at least", (first,), f"is {spelt(first)} or later")]
+        return [Condition(column, "is at least", (first,), days, "since")]
     if test == "is at most":
-        return [Condition(column, "is at most", (last,), f"is {spelt(last)} or earlier")]
-    shown = f"is {spelt(last)}" if period.is_a_day else f"is from {spelt(first)} to {spelt(last)}"
+        return [Condition(column, "is at most", (last,), days, "until")]
     return [
-        Condition(column, "is at least", (first,), shown),
-        Condition(column, "is at most", (last,)),
+        Condition(column, "is at least", (first,), days, "on" if period.is_a_day else "between"),
+        Condition(column, "is at most", (last,), dated=""),
     ]
 
 

@@ -14,6 +14,7 @@ from deep_researcher.computing.wording import Parsed, is_complete
 from deep_researcher.errors import OutOfTime
 from deep_researcher.inquiry.names import roots, share
 from deep_researcher.inquiry.questions import is_english
+from deep_researcher.phrases import phrases_for
 from deep_researcher.prompting.assistant import Prompt
 from deep_researcher.workbench import Workbench
 from deep_researcher.works.periods import periods
@@ -51,7 +52,7 @@ def filled_query(question: str, parsed: Parsed, bench: Workbench) -> TableQuery 
                 return None
             conditions += more
     query = _with_operation(reply, places, replace(parsed.query, conditions=conditions), parsed)
-    shown = " ".join(condition.shown for condition in conditions)
+    shown = " ".join(condition.told("", phrases_for("en")) for condition in conditions)
     # A name or a number that no condition holds is one that the table cannot be asked about.
     specific = [w for w in parsed.unplaced if w[0].isdigit() or _is_a_name(w, question)]
     is_dropped = any(not share(word, shown) for word in specific)
@@ -92,7 +93,7 @@ def _conditions(table: Table, n: int, test: Test, value: str, question: str) -> 
     """A value is one of the column's own cells, or stands in the question."""
     column = table.columns[n]
     if test == "is empty":
-        return [Condition(n, test, shown=test)]
+        return [Condition(n, test)]
     if column.kind == "date":
         given = periods(value)
         is_asked = given and str(int(given[0].first[:4].split("-")[0])) in question
@@ -101,13 +102,13 @@ def _conditions(table: Table, n: int, test: Test, value: str, question: str) -> 
         number = number_in(value)
         is_asked_for = share(value, question) == 1 or number == 0
         is_valid = number is not None and is_asked_for and test != "contains"
-        return [Condition(n, test, (number,), f"{test} {value}")] if is_valid else []
+        return [Condition(n, test, (number,), (value,))] if is_valid else []
     same = [cell for cell in column.distinct if cell.casefold() == value.casefold()]
     if same and test in ("is", "is not"):
         return [on_cells(table, n, test, same)]
     is_held = any(value.casefold() in cell.casefold() for cell in column.distinct)
     if is_held and test in ("is", "contains") and share(value, question) == 1:
-        return [Condition(n, "contains", (value.casefold(),), f"contains {value}")]
+        return [Condition(n, "contains", (value.casefold(),), (value,))]
     return []
 
 

@@ -80,7 +80,7 @@ def from_statements(question: str, bench: Workbench) -> list[Sentence] | None:
     try:
         parts = [term] if is_stated else _formula(question, subject.name, bench)
         formula = [_term(part, hint, entries, year, bench) for part in parts]
-        sentence = reckon(formula, question, years)
+        sentence = reckon(formula, question, years, bench.say)
     except Refused as refusal:
         bench.journal.say(f"Nothing was computed from the tables: {refusal}")
         return [] if _NAMES_A_STATEMENT.search(question) else None

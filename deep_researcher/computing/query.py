@@ -8,6 +8,7 @@ from typing import Literal
 
 from deep_researcher.computing.columns import Value
 from deep_researcher.computing.table import Table
+from deep_researcher.phrases import Phrases
 
 Measure = Literal["", "count", "total", "average"]
 Test = Literal[
@@ -24,7 +25,22 @@ class Condition:
     test: Test
     values: tuple[Value, ...] = ()
     """For "is" and "is not", any of them."""
-    shown: str = ""
+    shown: tuple[str, ...] = ()
+    """The values as they were written."""
+    dated: str | None = None
+    """Of a period, `shown` has the first and last day, and this names the phrase that tells it.
+
+    Empty for the second of two bounds that one phrase tells.
+    """
+
+    def told(self, column: str, say: Phrases) -> str:
+        if self.dated is None:
+            value = say("marks.or").join(self.shown)
+            return say(f"test.{self.test.replace(' ', '_')}", column=column, value=value)
+        if not self.dated:
+            return ""
+        first, last = map(say.date, self.shown)
+        return say(f"dated.{self.dated}", column=column, first=first, last=last)
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,8 @@ def _answer(question: str, parsed: Parsed, bench: Workbench) -> list[Sentence]:
 
     bench.journal.say(f"Querying the {len(table.rows):,} rows of {table.name}")
     results = [(query, result), *((q, run_query(q, table)) for q in _by_group(query, table))]
-    return list(filter(None, (Telling(table, q, r, admit).sentence() for q, r in results)))
+    told = (Telling(table, q, r, admit, bench.say).sentence() for q, r in results)
+    return list(filter(None, told))
 
 
 def _query(question: str, parsed: Parsed, bench: Workbench) -> TableQuery | None:

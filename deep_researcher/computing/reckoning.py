@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from deep_researcher.computing.arithmetic import Refused, evaluate, shown, tokens_of, written
 from deep_researcher.computing.statements import SCALES, Entry
-from deep_researcher.evidence import COMPUTED, Sentence
+from deep_researcher.evidence import Sentence
 from deep_researcher.inquiry.documents import file_name
+from deep_researcher.phrases import Phrases
 
 _OVER_TIME = {
     "compound": r"\bCAGR\b|\bcompound\b",
@@ -31,7 +32,9 @@ def over_time(question: str) -> str:
     return next((kind for kind, cue in _OVER_TIME.items() if re.search(cue, question, re.I)), "")
 
 
-def reckon(formula: Sequence[Term | str], question: str, years: Sequence[str]) -> Sentence:
+def reckon(
+    formula: Sequence[Term | str], question: str, years: Sequence[str], say: Phrases
+) -> Sentence:
     terms = [part for part in formula if isinstance(part, Term)]
     if not terms:
         raise Refused("the formula names no line")
@@ -52,7 +55,7 @@ def reckon(formula: Sequence[Term | str], question: str, years: Sequence[str]) -
     if wants_percent and not is_percent and not all("%" in t.entry.cells[t.year] for t in cells):
         raise Refused("it asks for a percentage, which this does not give")
     value = evaluate([_value(p) if isinstance(p, Term) else tokens_of(p)[0] for p in parts])
-    working = shown([_named(p) if isinstance(p, Term) else p for p in parts])
+    working = shown([_named(p, say) if isinstance(p, Term) else say.figure(p) for p in parts])
     if kind == "compound":
         span = int(years[-1]) - int(years[0])
         if value <= 0 or not span:
@@ -60,19 +63,21 @@ def reckon(formula: Sequence[Term | str], question: str, years: Sequence[str]) -
         value, working = Fraction(float(value) ** (1 / span) - 1), f"({working})^(1/{span}) − 1"
     scale = next(filter(None, (term.entry.scale for term in terms)), "")
     if is_percent:
-        result = _amount(value * 100, "%")
+        result = _amount(value * 100, "%", say)
     elif (is_ratio and kind != "average") or "100" in formula:
-        result = _amount(value, "%" if "100" in formula else "")
+        result = _amount(value, "%" if "100" in formula else "", say)
     else:
-        result = _in_units(value, scale, question, cells[0])
+        result = _in_units(value, scale, question, cells[0], say)
     source = file_name(terms[0].entry.fact.passage.source)
-    place = f"in {source}" + (f", which gives figures in {scale}s" if scale else "")
-    text = f"{result} = {working}, {place}"
+    key = "computed.in_scaled_file" if scale else "computed.in_file"
+    in_file = say(key, file=source, scale=scale and say(f"computed.{scale}"))
+    text = say.series([f"{result} = {working}", in_file])
     if len(parts) == 1:
         entry, year = cells[0].entry, cells[0].year
-        text = f"{entry.label} for {year} is {result}, from {entry.cells[year]} {place}"
+        figure = {"label": entry.label, "year": year, "cell": entry.cells[year]}
+        text = say("computed.figure", result=result, in_file=in_file, **figure)
     quotes = list(dict.fromkeys(term.entry.fact.citation for term in terms))
-    return Sentence(f"{COMPUTED} {text}.", "written", quotes, "computed")
+    return Sentence(say("computed.sentence", text=text), "written", quotes, "computed")
 
 
 def _over(
@@ -114,20 +119,22 @@ def _value(term: Term) -> Fraction:
     return abs(entry.value(term.year)) if is_an_amount else entry.value(term.year)
 
 
-def _named(term: Term) -> str:
-    return f"{written(_value(term))} [{term.entry.label}, {term.year}]"
+def _named(term: Term, say: Phrases) -> str:
+    return f"{say.figure(written(_value(term)))} [{term.entry.label}, {term.year}]"
 
 
-def _in_units(value: Fraction, scale: str, question: str, term: Term) -> str:
+def _in_units(value: Fraction, scale: str, question: str, term: Term, say: Phrases) -> str:
     """In the scale that the question asks for, or else in the table's own."""
     cell = term.entry.cells[term.year]
     if "%" in cell:
-        return _amount(value, "%")
+        return _amount(value, "%", say)
     wanted = re.search(rf"(?i)\b({'|'.join(SCALES)})s\b", question)
     unit = wanted[1].lower() if wanted and scale else scale
-    return _amount(value * SCALES.get(scale, 1) / SCALES.get(unit, 1), f" {unit}".rstrip())
+    named = unit and " " + say(f"computed.{unit}")
+    return _amount(value * SCALES.get(scale, 1) / SCALES.get(unit, 1), named, say)
 
 
-def _amount(value: Fraction, unit: str) -> str:
+def _amount(value: Fraction, unit: str, say: Phrases) -> str:
     number = written(value)
-    return f"{'' if Fraction(number.replace(',', '')) == value else 'about '}{number}{unit}"
+    amount, is_exact = say.figure(number) + unit, Fraction(number.replace(",", "")) == value
+    return amount if is_exact else say("computed.about", amount=amount)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from deep_researcher.computing.arithmetic import written
+from deep_researcher.computing.columns import Column
 from deep_researcher.computing.query import Outcome, Result, TableQuery
 from deep_researcher.computing.table import Table
-from deep_researcher.evidence import COMPUTED, Citation, Passage, Sentence
-from deep_researcher.report.wording import count
+from deep_researcher.evidence import Citation, Passage, Sentence
+from deep_researcher.phrases import Phrases
 
 MOST_LISTED = 200
 _MOST_CITED = 30
@@ -23,6 +24,7 @@ class Telling:
     result: Result
     admit: Callable[[Passage], bool]
     """Takes a row in as evidence, unless it may not be shown."""
+    say: Phrases
 
     def sentence(self) -> Sentence | None:
         query, result = self.query, self.result
@@ -36,75 +38,88 @@ class Telling:
             text, rows = self._measured() if query.measure else self._ranked()
         passages = [self.table.rows[n] for n in rows]
         cited = [Citation(p.source, p.locator, p.text, p.id) for p in passages if self.admit(p)]
-        text = "; ".join([text, *self._left_out()])
-        return Sentence(f"{COMPUTED} {text}.", "written", cited, "computed") if cited else None
+        text = self.say("computed.sentence", text=self._clauses(text, *self._left_out()))
+        return Sentence(text, "written", cited, "computed") if cited else None
 
     def _list(self) -> tuple[str, list[int]]:
-        matched, everything = self.result.matched, range(len(self.table.rows))
+        say, matched, everything = self.say, self.result.matched, range(len(self.table.rows))
         if not matched:
-            return f"there are no rows{self._where}, {self._among}", _ends(everything)
+            return say("query.none", tests=self._tests, among=self._among), _ends(everything)
         listed = [n for n in matched[:MOST_LISTED] if self.admit(self.table.rows[n])]
         items = [self._label(n, whole=len(matched) <= _WHOLE_ROWS) for n in listed]
-        joined = ("; " if any("," in item for item in items) else ", ").join(items)
-        text = f"{self._found}: {joined}"
+        joined = self._clauses(*items) if any("," in item for item in items) else say.series(items)
         if len(listed) < len(matched):
-            text = (
-                f"{self._found}, and this list is incomplete, with {len(listed)} of them: {joined}"
-            )
-        return text, listed
+            return say("query.cut_list", found=self._found, shown=len(listed), items=joined), listed
+        return self._found + say("marks.colon") + joined, listed
 
     def _ranked(self) -> tuple[str, list[int]]:
-        query, outcomes = self.query, self.result.outcomes
+        say, query, outcomes = self.say, self.query, self.result.outcomes
         column = self.table.columns[query.column or 0]
         rows = [o.rows[0] for o in outcomes[:_MOST_CITED] if self.admit(self.table.rows[o.rows[0]])]
         word = str(query.extreme)
         if column.kind == "date":
             word = "latest" if word == "highest" else "earliest"
-        items = ", ".join(f"{column.cells[n]} for {self._label(n)}" for n in rows)
-        more = f" and {len(outcomes) - len(rows):,} more" if len(rows) < len(outcomes) else ""
-        what = f"{word} {column.name} is"
-        if query.places > 1:
-            what = f"{query.places} {word} values of {column.name} are, in order,"
-        return f"the {what} {items}{more}, {self._over}", rows
+        each = [say("query.item", value=column.cells[n], label=self._label(n)) for n in rows]
+        items = say.series(each)
+        if more := len(outcomes) - len(rows):
+            items = say("query.and_more", items=items, n=more)
+        text = say(
+            "query.first_few" if query.places > 1 else "query.first",
+            n=str(query.places),
+            extreme=say(f"query.{word}"),
+            column=column.name,
+            items=items,
+            over=self._over,
+        )
+        return text, rows
 
     def _measured(self) -> tuple[str, list[int]]:
-        query, outcomes = self.query, self.result.outcomes
-        name = "" if query.column is None else self.table.columns[query.column].name
-        what = f"{query.measure} of {name}"
-        if query.measure == "count":
-            what = f"number of different values of {name}" if name else "number of rows"
+        say, query, outcomes = self.say, self.query, self.result.outcomes
         rows = sorted(n for outcome in outcomes for n in outcome.rows)
         if query.group is not None:
-            group = self.table.columns[query.group]
             shown = outcomes[:MOST_LISTED]
             shown = [outcome for outcome in shown if self.admit(self.table.rows[outcome.rows[0]])]
-            items = ", ".join(
-                f"{self._amount(o)} for {group.cells[o.rows[0]][:_LONGEST_CELL] or 'none'}"
-                for o in shown
-            )
-            if len(shown) < len(outcomes):
-                items += f" (an incomplete list, of {len(shown)} out of {len(outcomes):,})"
-            what = f"{query.extreme} {what}".lstrip()
-            text = f"the {what} by {group.name} is {items}, {self._over}"
+            text = self._grouped(self.table.columns[query.group], shown)
             if len(rows) > _MOST_CITED:
-                return f"{text}; the first row of each is cited", [o.rows[0] for o in shown]
+                return self._clauses(text, say("query.firsts_cited")), [o.rows[0] for o in shown]
         elif query.measure == "count" and outcomes[0].value == len(self.result.matched):
             text = self._found
         else:
-            text = f"the {what} is {self._amount(outcomes[0])}, {self._over}"
+            amount = self._amount(outcomes[0])
+            text = say("query.measured", measure=self._measure, amount=amount, over=self._over)
         if len(rows) > _MOST_CITED:
-            return f"{text}; the first and last are cited", _ends(rows)
+            return self._clauses(text, say("query.ends_cited")), _ends(rows)
         return text, rows
+
+    def _grouped(self, group: Column, shown: Sequence[Outcome]) -> str:
+        say, extreme, total = self.say, self.query.extreme, len(self.result.outcomes)
+
+        def item(outcome: Outcome) -> str:
+            label = group.cells[outcome.rows[0]][:_LONGEST_CELL] or say("query.no_group")
+            return say("query.item", value=self._amount(outcome), label=label)
+
+        items = say.series([item(outcome) for outcome in shown])
+        if len(shown) < total:
+            items = say("query.cut_groups", items=items, shown=len(shown), n=total)
+        return say(
+            "query.first_group" if extreme else "query.grouped",
+            extreme=extreme and say(f"query.{extreme}"),
+            measure=self._measure,
+            group=group.name,
+            items=items,
+            over=self._over,
+        )
 
     def _amount(self, outcome: Outcome) -> str:
         value = Fraction(f"{outcome.value:.13g}")  # Without the noise of binary fractions.
         is_count = self.query.measure == "count" or self.query.column is None
         units = [] if is_count else self.table.columns[self.query.column or 0].units
         unit, number = "".join(units), written(value)
-        about = "" if Fraction(number.replace(",", "")) == value else "about "
+        is_exact, number = Fraction(number.replace(",", "")) == value, self.say.figure(number)
+        amount = f"{number}{' ' * unit.isalpha()}{unit}"
         if unit and unit in "$€£¥₹":
-            return f"{about}{unit}{number}".replace(f"{unit}-", f"-{unit}")
-        return f"{about}{number}{' ' * unit.isalpha()}{unit}"
+            amount = f"{unit}{number}".replace(f"{unit}-", f"-{unit}")
+        return amount if is_exact else self.say("computed.about", amount=amount)
 
     def _label(self, row: int, *, whole: bool = False) -> str:
         """The cells that were asked for, after the one that tells this row from the others."""
@@ -123,39 +138,46 @@ class Telling:
         rest = ", ".join(f"{name}: {cell}" for name, cell in cells[1:])
         return f"{cells[0][1]} ({rest})" if rest else cells[0][1]
 
+    def _clauses(self, *clauses: str) -> str:
+        return self.say("marks.semicolon").join(clauses)
+
     @property
-    def _where(self) -> str:
-        columns = self.table.columns
-        tests = [f"{columns[c.column].name} {c.shown}" for c in self.query.conditions if c.shown]
-        return f" where {' and '.join(tests)}" if tests else ""
+    def _measure(self) -> str:
+        query = self.query
+        name = "" if query.column is None else self.table.columns[query.column].name
+        kind = "distinct" if query.measure == "count" and name else query.measure
+        return self.say(f"query.{kind}", column=name)
+
+    @property
+    def _tests(self) -> str:
+        told = (c.told(self.table.columns[c.column].name, self.say) for c in self.query.conditions)
+        return self.say("marks.and").join(filter(None, told))
 
     @property
     def _among(self) -> str:
-        return f"among the {count(len(self.table.rows), 'row')} of {self.table.name}"
+        return self.say("query.among", n=len(self.table.rows), table=self.table.name)
 
     @property
     def _found(self) -> str:
-        rows = count(len(self.result.matched), "row")
-        if not self._where:
-            return f"{self.table.name} has {rows}"
-        verb = "is" if len(self.result.matched) == 1 else "are"
-        return f"there {verb} {rows}{self._where}, {self._among}"
+        return self._matched("query.some" if self._tests else "query.all")
 
     @property
     def _over(self) -> str:
-        rows = count(len(self.result.matched), "row")
-        if not self._where:
-            return f"over the {rows} of {self.table.name}"
-        return f"over the {rows}{self._where}, {self._among}"
+        return self._matched("query.over_some" if self._tests else "query.over_all")
+
+    def _matched(self, key: str) -> str:
+        n = len(self.result.matched)
+        return self.say(key, n=n, table=self.table.name, tests=self._tests, among=self._among)
 
     def _left_out(self) -> list[str]:
-        unused = {"of totals": len(self.table.totals), "with no usable value": self.result.unread}
-        rows = " and ".join(f"{count(n, 'row')} {why}" for why, n in unused.items() if n)
-        notes = [f"this leaves out {rows}"] if rows else []
+        say = self.say
+        unused = {"query.totals": len(self.table.totals), "query.unusable": self.result.unread}
+        rows = say.listed([say(why, n=n) for why, n in unused.items() if n])
+        notes = [say("query.left_out", rows=rows)] if rows else []
         used = {self.query.column, *(condition.column for condition in self.query.conditions)}
         for column in (self.table.columns[n] for n in used if n is not None):
             if column.kind == "date" and column.day_first is None:
-                notes.append(f"{column.name} was read with the day before the month")
+                notes.append(say("query.day_first", column=column.name))
         return notes
 
 

@@ -65,4 +65,4 @@ def _from_prose(question: str, searches: Searches, bench: Workbench) -> list[Sen
             return []
     # Inputs are quoted, not paraphrased, so that each number can be found in them.
     chain = dict.fromkeys(link for fact in figures for link in fact.chain)
-    return [*(fact.quoted for fact in chain), *([done.sentence] if done else [])]
+    return [*(fact.quoted for fact in chain), *([done.sentence(bench.say)] if done else [])]

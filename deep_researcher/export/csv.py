@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from deep_researcher.export.cells import notes_of, tables_of, text_of
+from deep_researcher.phrases import Phrases
 from deep_researcher.report.view import Grid, View
 
 _FORMULA = re.compile(r"(?!-\d+(?:\.\d+)?\Z)\s*[=+\-@＝＋－＠]")
@@ -16,7 +17,7 @@ def render(view: View) -> bytes:
     writer = csv.writer(text)
     for index, table in enumerate(tables_of(view)):
         writer.writerows([[]] * bool(index))
-        writer.writerows(map(_inert, row) for row in _rows(table))
+        writer.writerows(map(_inert, row) for row in _rows(table, view.say))
     # Without the mark, Excel reads the file in the machine's own code page.
     return text.getvalue().encode("utf-8-sig")
 
@@ -26,8 +27,9 @@ def is_export_of(data: bytes, run_id: str) -> bool:
     return False
 
 
-def _rows(table: Grid) -> Iterator[list[str]]:
-    evidence = [f"{head}: {part}" for head in table.heads for part in ("source", "place", "quote")]
+def _rows(table: Grid, say: Phrases) -> Iterator[list[str]]:
+    parts = ("sheet.source_of", "sheet.place_of", "sheet.quote_of")
+    evidence = [say(part, column=head) for head in table.heads for part in parts]
     yield [table.corner, *table.heads, *evidence]
     for row in table.rows:
         fields = [row.label, *map(text_of, row.cells)]

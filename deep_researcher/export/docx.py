@@ -7,11 +7,14 @@ from datetime import UTC, datetime
 
 import docx
 from docx.document import Document
+from docx.enum.table import WD_TABLE_DIRECTION
 from docx.oxml import OxmlElement
 from docx.text.paragraph import Paragraph
 
 from deep_researcher.export.docx_parts import Footnotes, bookmark, link_to, set_styles
+from deep_researcher.export.docx_scripts import set_language, set_runs, turn
 from deep_researcher.export.formats import MAKER
+from deep_researcher.report.direction import apart, directed
 from deep_researcher.report.view import (
     Block,
     Bullets,
@@ -31,9 +34,10 @@ _STYLES = {"code": "Code", "strong": "Strong", "emphasis": "Emphasis", "struck":
 
 def render(view: View) -> bytes:
     document = docx.Document()
-    set_styles(document, view.language)
+    set_styles(document)
+    set_language(document, view)
     _describe(document, view)
-    _Body(document).write(view)
+    _Body(document, view).write(directed(view))
     buffer = io.BytesIO()
     document.save(buffer)
     return buffer.getvalue()
@@ -60,9 +64,9 @@ def _describe(document: Document, view: View) -> None:
 
 
 class _Body:
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        self.footnotes = Footnotes(document)
+    def __init__(self, document: Document, view: View) -> None:
+        self.document, self.direction = document, view.direction
+        self.footnotes = Footnotes(document, view)
 
     def write(self, view: View) -> None:
         add = self.document.add_paragraph
@@ -76,22 +80,25 @@ class _Body:
                 self._contents(view)
         if view.sources:
             self._sources(view)
+        for root in (self.document.element, self.footnotes.root):
+            set_runs(root, self.direction)
         self.footnotes.save()
 
     def _contents(self, view: View) -> None:
         add = self.document.add_paragraph
-        add("Contents", "TOC Heading")
-        for index, heading in enumerate([*(c.heading for c in view.chapters[1:]), "Sources"], 1):
+        add(view.say("heading.contents"), "TOC Heading")
+        headings = [*(c.heading for c in view.chapters[1:]), view.say("heading.sources")]
+        for index, heading in enumerate(headings, 1):
             link_to(add(style="Contents Entry"), f"_Chapter{index}", heading)
 
     def _sources(self, view: View) -> None:
-        self._heading(len(view.chapters), [Span("Sources")])
+        say = view.say
+        self._heading(len(view.chapters), [Span(say("heading.sources"))])
         for source in view.sources:
             entry = self.document.add_paragraph(style="List Bullet")
-            entry.add_run(source.title or source.label, "Strong")
-            fetched = f"; fetched {source.fetched}" if source.fetched else ""
-            notes = view.notes_of(source)
-            entry.add_run(f" ({source.address}{fetched}), {'notes' if notes[1:] else 'note'} ")
+            entry.add_run(apart(source.title or source.label, self.direction), "Strong")
+            place, notes = self.footnotes.place(source.address, source), view.notes_of(source)
+            entry.add_run(f" ({place}){say('marks.comma')}{say('export.cited_in', n=len(notes))} ")
             self.footnotes.mention(entry, notes)
 
     def _heading(self, index: int, title: Sequence[Span]) -> None:
@@ -101,8 +108,10 @@ class _Body:
     def _block(self, block: Block) -> None:
         add = self.document.add_paragraph
         match block:
-            case Prose(content):
-                self._fill(add(), content)
+            case Prose(content, direction):
+                paragraph = self._fill(add(), content)
+                if direction:
+                    turn(paragraph._p, direction)
             case Notice(text):
                 add(text, "Notice")
             case Bullets(items):
@@ -112,7 +121,9 @@ class _Body:
                         add(detail, "List Bullet 2")
             case Listing(caption, code):
                 self._fill(add(), [caption]).paragraph_format.keep_with_next = True
-                add(code, "Listing")
+                listing = add(code, "Listing")
+                if self.direction == "rtl":
+                    turn(listing._p, "ltr")
             case Comparison(rows, heads):
                 self._table(heads, [[[side] for side in row] for row in rows])
             case Grid(corner, names, lines):
@@ -123,6 +134,8 @@ class _Body:
 
     def _table(self, heads: Sequence[str], rows: Sequence[Sequence[Sequence[Inline]]]) -> None:
         table = self.document.add_table(1 + len(rows), len(heads), "Table Grid")
+        if self.direction == "rtl":
+            table.table_direction = WD_TABLE_DIRECTION.RTL
         every = [[[Span(head, "strong")] for head in heads], *rows]
         for row, contents in zip(table.rows, every, strict=True):
             for cell, content in zip(row.cells, contents, strict=True):

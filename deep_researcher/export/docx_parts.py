@@ -15,7 +15,8 @@ from docx.shared import Cm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
-from deep_researcher.report.view import Note
+from deep_researcher.report.direction import apart
+from deep_researcher.report.view import Note, Source, View
 
 _SERIF, _MONO = "Cambria", "Consolas"
 _INK, _SOFT, _ACCENT, _WASH = "1F2226", "5C636B", "17607D", "F3F1EA"
@@ -45,12 +46,12 @@ _PARAGRAPHS = {
 class Footnotes:
     """A quote gets one footnote. Citing it again refers to that, so Word renumbers both."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
-        self._root = _element("footnotes")
+    def __init__(self, document: Document, view: View) -> None:
+        self._document, self._say, self._direction = document, view.say, view.direction
+        self.root = element("footnotes")
         self._made: set[int] = set()
         for number, kind in ((-1, "separator"), (0, "continuationSeparator")):
-            self._add(type=kind, id=number).add_run()._r.append(_element(kind))
+            self._add(type=kind, id=number).add_run()._r.append(element(kind))
 
     def cite(self, paragraph: Paragraph, notes: Sequence[Note]) -> None:
         for index, note in enumerate(notes):
@@ -61,24 +62,29 @@ class Footnotes:
                 continue
             self._made.add(note.number)
             run = paragraph.add_run(style=_REFERENCE)
-            run._r.append(_element("footnoteReference", id=note.number))
+            run._r.append(element("footnoteReference", id=note.number))
             bookmark([run], _name(note), _FIRST_NOTE_BOOKMARK + note.number)
             self._write(note)
 
     def mention(self, paragraph: Paragraph, notes: Sequence[Note]) -> None:
         for index, note in enumerate(notes):
             if index:
-                paragraph.add_run(", ")
+                paragraph.add_run(self._say("marks.comma"))
             _field(paragraph, f"NOTEREF {_name(note)} \\h", str(note.number))
+
+    def place(self, where: str, source: Source) -> str:
+        fetched = source.fetched and self._say("report.fetched", date=source.fetched)
+        parts = (apart(part, self._direction) for part in (where, fetched) if part)
+        return self._say("marks.semicolon").join(parts)
 
     def save(self) -> None:
         main = self._document.part
         assert main.package
         name = PackURI("/word/footnotes.xml")
-        part = XmlPart(name, CONTENT_TYPE.WML_FOOTNOTES, self._root, main.package)
+        part = XmlPart(name, CONTENT_TYPE.WML_FOOTNOTES, self.root, main.package)
         main.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
-        separators = _element("footnotePr")
-        separators.extend(_element("footnote", id=number) for number in (-1, 0))
+        separators = element("footnotePr")
+        separators.extend(element("footnote", id=number) for number in (-1, 0))
         compatibility = self._document.settings.element.find(qn("w:compat"))
         compatibility.addprevious(separators)
         for setting in compatibility:
@@ -88,34 +94,33 @@ class Footnotes:
     def _write(self, note: Note) -> None:
         paragraph, source = self._add(id=note.number), note.source
         paragraph.style = "footnote text"
-        paragraph.add_run(style=_REFERENCE)._r.append(_element("footnoteRef"))
-        place = "; ".join(
-            filter(None, [note.place, source.fetched and f"fetched {source.fetched}"])
-        )
-        paragraph.add_run(f" {source.address}{f' ({place})' if place else ''}: “")
-        paragraph.add_run(note.quote, "Code" if note.code else None)
-        paragraph.add_run("”")
+        paragraph.add_run(style=_REFERENCE)._r.append(element("footnoteRef"))
+        address, quote = (apart(text, self._direction) for text in (source.address, note.quote))
+        place = self.place(note.place, source)
+        paragraph.add_run(f" {address}{f' ({place})' if place else ''}: {self._say('marks.open')}")
+        paragraph.add_run(quote, "Code" if note.code else None)
+        paragraph.add_run(self._say("marks.close"))
 
     def _add(self, **attributes: object) -> Paragraph:
-        footnote, paragraph = _element("footnote", **attributes), _element("p")
+        footnote, paragraph = element("footnote", **attributes), element("p")
         footnote.append(paragraph)
-        self._root.append(footnote)
+        self.root.append(footnote)
         return Paragraph(paragraph, self._document)
 
 
 def bookmark(runs: Sequence[Run], name: str, number: int) -> None:
     if runs:
-        runs[0]._r.addprevious(_element("bookmarkStart", id=number, name=name))
-        runs[-1]._r.addnext(_element("bookmarkEnd", id=number))
+        runs[0]._r.addprevious(element("bookmarkStart", id=number, name=name))
+        runs[-1]._r.addnext(element("bookmarkEnd", id=number))
 
 
 def link_to(paragraph: Paragraph, name: str, text: str) -> None:
-    link = _element("hyperlink", anchor=name)
+    link = element("hyperlink", anchor=name)
     link.append(paragraph.add_run(text)._r)
     paragraph._p.append(link)
 
 
-def set_styles(document: Document, language: str) -> None:
+def set_styles(document: Document) -> None:
     styles: Any = document.styles
     for name, (size, colour, before, after) in _PARAGRAPHS.items():
         if name not in styles:
@@ -135,17 +140,15 @@ def set_styles(document: Document, language: str) -> None:
     styles.add_style("Code", WD_STYLE_TYPE.CHARACTER).font.name = _MONO
     styles.add_style("Withdrawn", WD_STYLE_TYPE.CHARACTER).font.strike = True
     styles.add_style(_REFERENCE, WD_STYLE_TYPE.CHARACTER, builtin=True).font.superscript = True
-    if language not in ("", "en"):
-        styles["Normal"].element.rPr.append(_element("lang", val=language))
     _set_page(document)
 
 
 def _shade(style: Any) -> None:
     """Borders in the shade's own colour are how Word pads a paragraph."""
-    borders = _element("pBdr")
+    borders = element("pBdr")
     for side in ("top", "left", "bottom", "right"):
-        borders.append(_element(side, val="single", sz=4, space=5, color=_WASH))
-    style.element.get_or_add_pPr().extend([borders, _element("shd", val="clear", fill=_WASH)])
+        borders.append(element(side, val="single", sz=4, space=5, color=_WASH))
+    style.element.get_or_add_pPr().extend([borders, element("shd", val="clear", fill=_WASH)])
     style.paragraph_format.left_indent = style.paragraph_format.right_indent = Pt(5)
 
 
@@ -159,13 +162,13 @@ def _set_page(document: Document) -> None:
 
 
 def _field(paragraph: Paragraph, code: str, shown: str, style: str | None = None) -> None:
-    instruction = _element("instrText")
+    instruction = element("instrText")
     instruction.text = code
     begin, separate, end = (
-        _element("fldChar", fldCharType=kind) for kind in ("begin", "separate", "end")
+        element("fldChar", fldCharType=kind) for kind in ("begin", "separate", "end")
     )
-    for element in (begin, instruction, separate):
-        paragraph.add_run(style=style)._r.append(element)
+    for part in (begin, instruction, separate):
+        paragraph.add_run(style=style)._r.append(part)
     paragraph.add_run(shown, style)
     paragraph.add_run(style=style)._r.append(end)
 
@@ -174,5 +177,5 @@ def _name(note: Note) -> str:
     return f"_RefNote{note.number}"
 
 
-def _element(name: str, /, **attributes: object) -> Any:
+def element(name: str, /, **attributes: object) -> Any:
     return OxmlElement(f"w:{name}", {qn(f"w:{k}"): str(v) for k, v in attributes.items()})

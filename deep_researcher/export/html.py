@@ -8,6 +8,7 @@ import jinja2
 
 from deep_researcher.export import picture
 from deep_researcher.export.formats import MAKER
+from deep_researcher.report.direction import apart, directed
 from deep_researcher.report.view import View
 
 _ASSETS = Path(__file__).with_name("assets")
@@ -33,10 +34,13 @@ def render(view: View) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["apart"] = lambda text: apart(text, view.direction)
     page = environment.get_template("page.html.j2").render(
-        view=view,
+        view=directed(view),
+        title=view.title,
+        say=view.say,
         maker=MAKER,
-        loops=picture.loop_chart(view.searches),
+        loops=picture.loop_chart(view.searches, view.say),
         flow=picture.flow_chart(view),
         width=picture.WIDTH,
         policy=_content_security_policy(),

@@ -10,18 +10,25 @@ import typst
 
 from deep_researcher.errors import ResearchError
 from deep_researcher.export.formats import MAKER
-from deep_researcher.report.view import View
+from deep_researcher.report.direction import apart, directed
+from deep_researcher.report.view import Note, View
 
 _TEMPLATE = Path(__file__).with_name("assets") / "report.typ"
 _NO_GLYPH = re.compile(r'^error: .*? the text `"(.+?)"` could not be displayed', re.M)
 _MOST_MISSING = 12
 _NOT_SHOWN = ("citation", "original", "before", "after", "cites", "searches")
+_LABELS = ("export.kicker", "export.spelt_out", "heading.contents", "heading.sources")
 
 
 def render(view: View, fonts: typst.Fonts | None = None) -> bytes:
     """`fonts` defaults to Typst's own, and then the system's."""
     fonts = fonts or typst.Fonts()
-    report = json.dumps(asdict(view, dict_factory=_shown), ensure_ascii=False)
+    shown = asdict(directed(view), dict_factory=_shown) | {
+        "name": view.title,
+        "labels": {key: apart(view.say(key), view.direction) for key in _LABELS},
+        "notes": [_entry(note, view) for note in view.notes],
+    }
+    report = json.dumps(shown, ensure_ascii=False)
     try:
         # An ordinary PDF gets boxes for letters that no font has. PDF/A refuses, and names them.
         return _typeset(report, fonts, archival=True)
@@ -52,6 +59,21 @@ def _typeset(
         sys_inputs={"report": report, "maker": MAKER, "spelt-out": json.dumps(spelt_out)},
         pdf_standards=["a-2b"] if archival else [],
     )
+
+
+def _entry(note: Note, view: View) -> dict[str, Any]:
+    """A note as the list of sources gives it."""
+    source, direction = note.source, view.direction
+    name = source.title or source.label
+    fetched = source.fetched and view.say("report.fetched", date=source.fetched)
+    place = (part for part in (source.address, note.place, fetched) if part not in ("", name))
+    return {
+        "number": note.number,
+        "name": apart(name, direction),
+        "place": " · ".join(apart(part, direction) for part in place),
+        "quote": note.quote if note.code else view.say.quoted(apart(note.quote, direction)),
+        "code": note.code,
+    }
 
 
 def _shown(fields: list[tuple[str, Any]]) -> dict[str, Any]:

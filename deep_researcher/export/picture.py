@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
+from deep_researcher.phrases import Phrases
 from deep_researcher.report.view import Chapter, Search, Source, View
-from deep_researcher.report.wording import count
 
 WIDTH = 640
 _ROW = 24
@@ -61,10 +61,11 @@ class FlowChart:
     links: list[Link]
 
 
-def loop_chart(searches: list[Search]) -> LoopChart | None:
+def loop_chart(searches: list[Search], say: Phrases) -> LoopChart | None:
     if not searches:
         return None
-    rows = _rows(list(dict.fromkeys(search.question for search in searches)), "more question")
+    questions = list(dict.fromkeys(search.question for search in searches))
+    rows, word = _rows(questions, "chart.more_questions", say), say("chart.loop")
     loops = sorted({search.loop for search in searches})
     column = min(_LOOP_WIDTH, _ALL_LOOPS / len(loops))
     start = WIDTH - column * len(loops)
@@ -74,16 +75,16 @@ def loop_chart(searches: list[Search]) -> LoopChart | None:
     for search in searches:
         cells.setdefault((rows[search.question], search.loop), []).append(search)
     heads = [
-        Label(f"Loop {loop}" if column >= _LOOP_WIDTH else str(loop), "", xs[loop], _ROW / 2)
+        Label(f"{word} {loop}" if column >= _LOOP_WIDTH else str(loop), "", xs[loop], _ROW / 2)
         for loop in loops[:: math.ceil(20 / column)]
     ]
     if column < _LOOP_WIDTH:
-        heads.append(Label("Loop", "", start - 20, _ROW / 2))
+        heads.append(Label(word, "", start - 20, _ROW / 2))
     return LoopChart(
         height=_ROW * (len(ys) + 1.2),
         loops=heads,
         questions=[Label(_fit(row, start - 12), row, 0, y) for row, y in ys.items()],
-        dots=[_dot(xs[loop], ys[row], column, found) for (row, loop), found in cells.items()],
+        dots=[_dot(xs[loop], ys[row], column, found, say) for (row, loop), found in cells.items()],
     )
 
 
@@ -91,7 +92,7 @@ def flow_chart(view: View) -> FlowChart | None:
     chapters = [chapter for chapter in view.chapters if chapter.cites]
     if not chapters:
         return None
-    rows = _rows([source.label for source in _by_weight(chapters)], "other source")
+    rows = _rows([source.label for source in _by_weight(chapters)], "chart.other_sources", view.say)
     links = Counter((rows[s.label], i) for i, chapter in enumerate(chapters) for s in chapter.cites)
 
     def level(row: str) -> tuple[bool, float]:
@@ -116,7 +117,7 @@ def flow_chart(view: View) -> FlowChart | None:
                 _curve(left[name], right[i]),
                 round(1 + 7 * times / max(8, *links.values()), 1),
                 i % _COLOURS,
-                f"{name} → {chapters[i].heading}: {count(times, 'citation')}",
+                f"{name} → {chapters[i].heading}: {view.say('chart.citations', n=times)}",
             )
             for (name, i), times in links.items()
         ],
@@ -133,20 +134,22 @@ def _by_weight(chapters: list[Chapter]) -> list[Source]:
     return list(dict.fromkeys(source for *_, source in sorted(ranked, key=lambda r: r[:2])))
 
 
-def _rows(names: list[str], rest: str) -> dict[str, str]:
+def _rows(names: list[str], rest: str, say: Phrases) -> dict[str, str]:
     """The row of each name. Past the most that stay legible, they share the last."""
     own = names if len(names) <= _MOST_ROWS + 1 else names[:_MOST_ROWS]
-    others = count(len(names) - len(own), rest)
+    others = say(rest, n=len(names) - len(own))
     return {name: name if name in own else others for name in names}
 
 
-def _dot(x: float, y: float, column: float, found: list[Search]) -> Dot:
+def _dot(x: float, y: float, column: float, found: list[Search], say: Phrases) -> Dot:
     kept = sum(search.kept for search in found)
     if not kept:
         failed = all(search.failed for search in found)
-        return Dot(x, y, 0, "×" if failed else "", "Search failed" if failed else "Nothing new")
+        return Dot(
+            x, y, 0, "×" if failed else "", say("chart.failed" if failed else "chart.nothing_new")
+        )
     radius = round(min(10.5, column / 2 - 0.5, 6.5 + math.sqrt(kept)), 1)
-    return Dot(x, y, radius, str(kept) if radius >= 7 else "", f"{count(kept, 'passage')} kept")
+    return Dot(x, y, radius, str(kept) if radius >= 7 else "", say("chart.kept", n=kept))
 
 
 def _curve(start: float, end: float) -> str:

@@ -13,7 +13,7 @@ from openpyxl.styles import Alignment, Font
 
 from deep_researcher.export.cells import notes_of, tables_of, text_of
 from deep_researcher.export.formats import MAKER
-from deep_researcher.report.view import View
+from deep_researcher.report.view import Direction, View
 
 _NARROWEST, _WIDEST = 12, 60
 _FIRST_DATE = date(1900, 3, 1)
@@ -21,20 +21,20 @@ _FIRST_DATE = date(1900, 3, 1)
 
 
 def render(view: View) -> bytes:
-    book, quotes = Workbook(), []
+    book, quotes, say = Workbook(), [], view.say
     book.remove(book.worksheets[0])
     for index, table in enumerate(tables_of(view), 1):
         rows = [[row.label, *map(text_of, row.cells)] for row in table.rows]
-        sheet = book.create_sheet("Table" if index == 1 else f"Table {index}")
-        _fill(sheet, [table.corner, *table.heads], rows)
+        sheet = book.create_sheet(say("sheet.table") + (f" {index}" if index > 1 else ""))
+        _fill(sheet, [table.corner, *table.heads], rows, view.direction)
         quotes += [
             [row.label, head, text_of(cell), note.source.address, note.place, note.quote]
             for row in table.rows
             for head, cell in zip(table.heads, row.cells, strict=True)
             for note in notes_of(cell)
         ]
-    heads = ["Row", "Column", "Value", "Source", "Place", "Quote"]
-    _fill(book.create_sheet("Quotes"), heads, quotes)
+    heads = [say(f"sheet.{n}") for n in ("row", "column", "value", "source", "place", "quote")]
+    _fill(book.create_sheet(say("sheet.quotes")), heads, quotes, view.direction)
     book.properties.title = view.title
     book.properties.creator = book.properties.lastModifiedBy = MAKER
     book.properties.description = f"{MAKER} run {view.run_id}"
@@ -54,14 +54,18 @@ def is_export_of(data: bytes, run_id: str) -> bool:
     return all(mark.encode() in properties for mark in marks)
 
 
-def _fill(sheet: Any, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def _fill(
+    sheet: Any, heads: Sequence[str], rows: Iterable[Sequence[str]], direction: Direction
+) -> None:
+    side = "right" if direction == "rtl" else "left"
+    sheet.sheet_view.rightToLeft = direction == "rtl" or None
     for number, texts in enumerate([heads, *rows], 1):
         for place, text in enumerate(texts, 1):
             cell = sheet.cell(number, place, _typed(text) if number > 1 and place > 1 else text)
             if isinstance(cell.value, str):
                 # Left alone, "=1+1" would be stored as a formula and "#N/A" as an error.
                 cell.data_type, cell.quotePrefix = "s", text[:1] in tuple("=+-@")
-            cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=True)
+            cell.alignment = Alignment(horizontal=side, vertical="top", wrap_text=True)
             cell.font = Font(name="Calibri", size=11, bold=number == 1)
     for cells in sheet.columns:
         longest = max(len(str(cell.value)) for cell in cells) + 3

@@ -18,6 +18,7 @@ from deep_researcher.writing.agreement import cross_checked
 from deep_researcher.writing.draft import Draft
 from deep_researcher.writing.sections import arrange
 from deep_researcher.writing.summary import write_summary
+from deep_researcher.writing.translation import in_report_language
 
 _NEAREST = 3
 _TALLY = ("drafted", "failed", "repaired")
@@ -57,6 +58,8 @@ def finalize(state: SummaryState, bench: Workbench) -> dict[str, Any]:
 def compose(state: SummaryState, changes: dict[str, Any], bench: Workbench) -> dict[str, Any]:
     """The last change to the state, with its verdict on itself and its Markdown."""
     changes = changes | finished_tables(state, changes, bench)
+    changes["language"] = bench.settings.language or state.language
+    changes |= in_report_language(replace(state, **changes), bench)
     totals = {key: getattr(state, key) + changes.get(key, 0) for key in _TALLY}
     sources = add_new(state.sources_gathered, changes.get("sources_gathered", []))
     after = replace(replace(state, **changes | totals), sources_gathered=sources)

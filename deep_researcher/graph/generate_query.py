@@ -7,6 +7,7 @@ from deep_researcher.planning.coverage import with_documents
 from deep_researcher.planning.outline import is_open_ended, outline_of, previewed, waiting_queries
 from deep_researcher.state import SummaryState
 from deep_researcher.tables.plan import brief_and_tables, row_queries
+from deep_researcher.text.language import language_of
 from deep_researcher.workbench import Workbench
 
 
@@ -19,6 +20,7 @@ def generate_query(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     if is_open_ended(state) and not bench.journal.out_of_time:
         state = replace(state, questions=previewed(state, bench))
     return {
+        "language": bench.settings.language or language_of(request),
         "brief": brief,
         "tables": tables,
         "questions": state.questions,

@@ -1,6 +1,6 @@
 """Brings a finished report up to date: `reread` finds what changed, and `rewrite` words it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import groupby
 from typing import Any
@@ -12,8 +12,10 @@ from deep_researcher.graph.finalize import compose
 from deep_researcher.graph.rereading import Present
 from deep_researcher.graph.tabulate import is_all_table
 from deep_researcher.graph.timing import within
+from deep_researcher.inquiry.judge import PUBLISHED
+from deep_researcher.inquiry.screening import screened
 from deep_researcher.planning.brief import brief_by_code
-from deep_researcher.reading.facts import Fact, fact_behind
+from deep_researcher.reading.facts import Fact, fact_behind, facts_of
 from deep_researcher.report.style import style_of
 from deep_researcher.state import (
     SUMMARY,
@@ -32,6 +34,7 @@ from deep_researcher.writing.additions import new_paragraphs, placed
 from deep_researcher.writing.agreement import compare_sources, without
 from deep_researcher.writing.pool import Pool
 from deep_researcher.writing.refreshing import Revision, fingerprint, fingerprints, units
+from deep_researcher.writing.rivals import rivals
 from deep_researcher.writing.sections import arrange
 from deep_researcher.writing.summary import write_summary
 from deep_researcher.writing.writer import Writer
@@ -80,9 +83,21 @@ def reread(state: SummaryState, bench: Workbench) -> dict[str, Any]:
     }
     if any(sentence.basis == "computed" for sentence in state.summary):
         novel = {fact for fact in novel if fact.passage.kind != "row"}  # They are counted already.
-    if novel:
-        after = _extended(_compared(after, pool, novel, bench), pool, novel, bench)
-    passages = [archive.passage(key) for key in pool.kept]
+    contested: list[tuple[Fact, Fact]] = []
+    with within(bench.journal, 0.5, "the search for contradictions"):
+        contested += _contested(after, pool, present, known, bench)
+    if novel or contested:
+        after = _compared(after, pool, novel, contested, bench)
+        after = _extended(after, pool, novel, settled, bench)
+    # These join after the pool is made, as the rest of what they say is off the topic.
+    strays = {
+        other.passage.id: own for own, other in contested if other.passage.id not in pool.kept
+    }
+    evidence = [kept for kept in evidence if kept.passage not in strays]
+    evidence += [
+        Kept(key, PUBLISHED, pool.kept[own.passage.id].question) for key, own in strays.items()
+    ]
+    passages = [archive.passage(key) for key in (*pool.kept, *strays)]
     sources = list(dict.fromkeys(SourceRef(p.source, p.title, p.fetched) for p in passages))
     return {
         **_prose(after),
@@ -193,10 +208,35 @@ def _evidence(
     return sorted(evidence.values(), key=lambda kept: -kept.score)
 
 
-def _compared(state: SummaryState, pool: Pool, novel: set[Fact], bench: Workbench) -> SummaryState:
+def _contested(
+    state: SummaryState, pool: Pool, present: Present, known: set[str], bench: Workbench
+) -> Iterator[tuple[Fact, Fact]]:
+    """The run's own searches miss a file that does not name the topic."""
+    cited = list(dict.fromkeys(fact for s in state.sentences for fact in pool.behind(s)))
+    new = [
+        fact
+        for passage in present.new_text([fact.text for fact in cited])
+        if passage.kind == "prose" and not passage.ranks_low
+        for fact in facts_of(passage)
+        if fact.is_statement and not _fingerprints_of(fact) <= known
+    ]
+    for own, other in rivals(cited, new, bench.embedder, bench.entailer):
+        if screened([other.passage], (), bench):
+            bench.archive.keep([other.passage])
+            yield own, other
+
+
+def _compared(
+    state: SummaryState,
+    pool: Pool,
+    novel: set[Fact],
+    contested: Sequence[tuple[Fact, Fact]],
+    bench: Workbench,
+) -> SummaryState:
     """A claim that new text contradicts leaves the prose, and stands beside that text."""
-    found = compare_sources(state.sentences, pool, bench.entailer)
-    found.contested = [pair for pair in found.contested if novel & set(pair)]
+    found = compare_sources(state.sentences if novel else [], pool, bench.entailer)
+    pairs = [*(pair for pair in found.contested if novel & set(pair)), *contested]
+    found.contested = [p for n, p in enumerate(pairs) if not {p, p[::-1]} & set(pairs[:n])]
     after = _edited(state, lambda sentences: without(sentences, found.disputed))
     changes = list(state.claim_changes)
     for sentence in (s for s in state.sentences if s not in after.sentences):
@@ -209,10 +249,14 @@ def _compared(state: SummaryState, pool: Pool, novel: set[Fact], bench: Workbenc
     return replace(after, conflicts=conflicts, claim_changes=changes)
 
 
-def _extended(state: SummaryState, pool: Pool, novel: set[Fact], bench: Workbench) -> SummaryState:
+def _extended(
+    state: SummaryState, pool: Pool, novel: set[Fact], settled: Sequence[Citation], bench: Workbench
+) -> SummaryState:
+    """A `settled` quote was in the report, so it is on the topic whether or not it names it."""
     share = min(_GROWTH_FOR_A_SOURCE * len({fact.passage.source for fact in novel}), _MOST_GROWTH)
     room = max(round(share * bench.settings.words), 50)
-    paragraphs = new_paragraphs(pool, novel, state.sentences, state.research_topic, room)
+    topics = [state.research_topic, *(citation.quote for citation in settled)]
+    paragraphs = new_paragraphs(pool, novel, state.sentences, topics, room)
     added = [ClaimChange("added", None, s) for paragraph in paragraphs for s in paragraph.sentences]
     return replace(
         state,

@@ -4,12 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from deep_researcher.errors import OutOfTime, SearchError
 from deep_researcher.evidence import Passage
 from deep_researcher.graph.timing import cut_short, was_cut_short
-from deep_researcher.inquiry.documents import list_documents, named_in, passages_to_read
+from deep_researcher.inquiry.documents import (
+    list_documents,
+    named_in,
+    passages_of,
+    passages_to_read,
+)
 from deep_researcher.inquiry.gather import Gathering
 from deep_researcher.inquiry.judge import PUBLISHED
 from deep_researcher.planning.brief import brief_by_code
@@ -18,6 +24,8 @@ from deep_researcher.workbench import Workbench
 
 _CLOCK_SLACK = 0.05
 """File times come from a coarser clock than ours."""
+_MOST_READ = 2000
+"""Passages of changed files that are set against the report sentence by sentence."""
 
 
 class Present:
@@ -60,6 +68,20 @@ class Present:
             for document in filter(self.may_have_changed, documents)
             for passage in passages_to_read(document, asked, 0, self._bench)
         ]
+
+    def new_text(self, quotes: Sequence[str]) -> list[Passage]:
+        """Of the files that may have changed, whatever they are about.
+
+        If there is too much to read, each quote is searched for, as it is in an archive.
+        """
+        changed = filter(self.may_have_changed, list_documents(self._bench))
+        whole = (p for document in changed for p in passages_of(document, self._bench.sources))
+        passages = list(islice(whole, _MOST_READ + 1))
+        local = [source for source in self._bench.sources if not source.remote]
+        if len(passages) > _MOST_READ or not all(hasattr(s, "documents") for s in local):
+            found = (passage for quote in quotes for passage in self.elsewhere(quote))
+            passages += [passage for passage in found if self.may_have_changed(passage.source)]
+        return list(dict.fromkeys(passages))
 
     def elsewhere(self, quote: str) -> list[Passage]:
         """A quote is the user's text, so it is never sent to a search engine."""

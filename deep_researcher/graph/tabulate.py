@@ -52,7 +52,7 @@ def finished_tables(
         "sources_gathered": list(dict.fromkeys([*changes.get("sources_gathered", []), *refs])),
     }
     if is_all_table(state) or not (changes.get("summary") or changes.get("sections")):
-        added["summary"] = [sentence for table in tables for sentence in summary_of(table)]
+        added["summary"] = [s for table in tables for s in summary_of(table, state.language)]
     return added
 
 

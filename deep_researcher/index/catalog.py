@@ -62,6 +62,17 @@ def paths(db: Connection, roots: Iterable[str]) -> list[str]:
     return [path for _, path in names(db, scope(db, roots))]
 
 
+def samples(db: Connection, roots: Iterable[str], most: int = 200) -> list[str]:
+    """Of `most` files at most, the longest of a few passages from the middle, prose first."""
+    files = list(scope(db, roots).items())
+    query = (
+        "SELECT text FROM passages WHERE id BETWEEN ? AND ? AND kind != 'code' "
+        "ORDER BY kind = 'prose' DESC, length(text) DESC LIMIT 1"
+    )
+    middles = ((file << SHIFT) + max(0, n // 2 - 3) for file, n in files[:: 1 + len(files) // most])
+    return [text for first in middles for (text,) in db.execute(query, (first, first + 6))]
+
+
 def names(db: Connection, files: Iterable[int]) -> list[tuple[int, str]]:
     query = "SELECT id, path FROM files WHERE id IN (SELECT value FROM json_each(?))"
     return db.execute(query, [json.dumps(list(files))]).fetchall()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,10 +13,11 @@ from deep_researcher.evidence import Hit, Passage
 from deep_researcher.index import catalog, discovery
 from deep_researcher.index.database import Database
 from deep_researcher.index.parsing import Reader
-from deep_researcher.index.searching import search
+from deep_researcher.index.searching import Wanted, search
 from deep_researcher.index.updating import IndexUpdate, Rules, Update
 from deep_researcher.index.workers import Workers
 from deep_researcher.protocols import Embedder, Notify, silent
+from deep_researcher.text.language import language_of, languages_of
 
 if TYPE_CHECKING:
     from deep_researcher.settings import Settings
@@ -32,8 +33,12 @@ class Index:
         notify: Notify = silent,
         *,
         read: Reader | None = None,
+        embedder_for: Callable[[Collection[str]], Embedder] | None = None,
     ) -> None:
-        self._settings, self._embedder, self._notify = settings, embedder, notify
+        """`embedder_for` gives the one for the languages of a query and the documents."""
+        self._embedder_for = embedder_for or (lambda languages: embedder)
+        self._languages: dict[tuple[Path, ...], list[str]] = {}
+        self._settings, self._notify = settings, notify
         self._limits = readers.Limits.of(settings)
         self._read = read or partial(readers.read_file, limits=self._limits)
         self._database = Database(settings.home.absolute() / "index")
@@ -43,6 +48,7 @@ class Index:
         # Workers import this package, and would take twice as long to start with the settings.
         from deep_researcher.settings import cpu_count
 
+        self._languages.clear()
         roots = discovery.resolve(paths)
         discovery.require(roots)
         finder = discovery.Finder(readers.SUFFIXES, self._settings.home)
@@ -54,7 +60,18 @@ class Index:
         if k < 1 or not query.strip():
             return []
         roots = list(filter(discovery.is_unicode, discovery.resolve(paths)))
-        return search(self._database, self._embedder, self._notify, query, roots, k)
+        theirs = self.languages(paths)
+        own = language_of(query, theirs)
+        embedder = self._embedder_for({own, *theirs})
+        return search(self._database, embedder, self._notify, Wanted(query, own, theirs), roots, k)
+
+    def languages(self, paths: Sequence[Path]) -> list[str]:
+        """Those of the files under these paths, the commonest first, going by a sample."""
+        if (key := tuple(paths)) not in self._languages:
+            with self._database.reading() as db:
+                roots = filter(discovery.is_unicode, discovery.resolve(paths))
+                self._languages[key] = languages_of(catalog.samples(db, roots))
+        return self._languages[key]
 
     def documents(self, paths: Sequence[Path]) -> list[str]:
         """The files with any text under these paths, as of their last update."""

@@ -8,7 +8,8 @@ import re
 import unicodedata
 from itertools import pairwise
 
-from deep_researcher.text.words import CJK, STOP_WORDS
+from deep_researcher.language_codes import ENGLISH
+from deep_researcher.text.words import CJK, STOP_WORDS, stem_in
 
 CREATE = """CREATE VIRTUAL TABLE words USING fts5(
     context, text, content='',
@@ -18,6 +19,7 @@ INSERT = "INSERT INTO words(rowid, context, text) VALUES (?, ?, ?)"
 SCORE = "-bm25(words)"
 
 _MOST_TERMS = 64
+_SHORTEST_PREFIX = 4
 _UNSPACED = CJK + "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # with Thai, Lao, Burmese and Khmer
 _UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
 # Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel points, soft hyphens, emoji selectors.
@@ -49,13 +51,18 @@ def query_words(query: str) -> list[str]:
     return [word for word in words if word not in STOP_WORDS or _shouted(word, query)] or words
 
 
-def match_expression(query: str) -> str:
+def match_expression(query: str, language: str = ENGLISH) -> str:
     """Any of the query's words, each quoted so that none is FTS5 syntax. Empty if it has none."""
     terms = [fold(word).strip() for word in query_words(query)]
     # The tokenizer splits `work_mem` and `3.11`; as phrases they outrank their scattered parts.
     terms += _COMPOUND.findall(_UNSPACED_RUN.sub(" ", _unaccented(query)))
     terms += "".join(_UNSPACED_RUN.findall(_unaccented(query)))
-    return " OR ".join(f'"{term}"' for term in list(dict.fromkeys(terms))[:_MOST_TERMS])
+    phrases = [f'"{term}"' for term in terms]
+    if language != ENGLISH:
+        # The index stems as if all were English, so another language's stem is sought as a prefix.
+        stems = (fold(stem_in(word, language)).strip() for word in query_words(query))
+        phrases += [f'"{stem}"*' for stem in stems if len(stem) >= _SHORTEST_PREFIX]
+    return " OR ".join(list(dict.fromkeys(phrases))[:_MOST_TERMS])
 
 
 def _unaccented(text: str) -> str:

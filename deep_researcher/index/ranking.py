@@ -8,6 +8,7 @@ from itertools import islice
 from deep_researcher.evidence import Hit, Passage
 from deep_researcher.index import keywords
 from deep_researcher.protocols import Embedder
+from deep_researcher.text.language import language_of
 from deep_researcher.text.words import one_line
 
 _KEYWORD_WEIGHT = 0.3
@@ -78,7 +79,7 @@ def wording(passage: Passage) -> str:
 
 
 def _keyword_scores(query: str, passages: Sequence[Passage]) -> dict[int, float]:
-    if not (expression := keywords.match_expression(query)):
+    if not (expression := keywords.match_expression(query, language_of(query))):
         return {}
     rows = ((n, keywords.fold(p.context), keywords.fold(p.text)) for n, p in enumerate(passages))
     with closing(sqlite3.connect(":memory:")) as db:

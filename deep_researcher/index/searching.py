@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from sqlite3 import Connection
 
@@ -18,22 +19,41 @@ _FEW = 5
 _SMALL = 256
 """A collection of up to this many passages is embedded whole by its first search."""
 _MEDIUM = 3000
-"""Up to this many, a search that finds next to nothing by keyword embeds `_FURTHER` more."""
+"""Up to this many, a search that finds next to nothing by keyword embeds `_FURTHER` more,
+and one across languages embeds them all."""
 _FURTHER = 128
 
 
+@dataclass(frozen=True)
+class Wanted:
+    query: str
+    language: str
+    languages_of_files: Sequence[str]
+
+    @property
+    def is_across_languages(self) -> bool:
+        return bool(set(self.languages_of_files) - {self.language})
+
+
 def search(
-    database: Database, embedder: Embedder, notify: Notify, query: str, roots: Sequence[str], k: int
+    database: Database,
+    embedder: Embedder,
+    notify: Notify,
+    asked: Wanted,
+    roots: Sequence[str],
+    k: int,
 ) -> list[Hit]:
+    query = asked.query
     with database.reading() as db:
         if not (files := catalog.scope(db, roots)):
             return []
         wanted = embedder.embed([keywords.storable(query)])[0]
-        by_words = _keyword_scores(db, query, files, max(_KEYWORD_DEPTH, 4 * k))
-        by_words |= _named_scores(db, query, files, max(by_words.values(), default=1.0))
+        by_words = _keyword_scores(db, asked, files, max(_KEYWORD_DEPTH, 4 * k))
+        by_words |= _named_scores(db, asked, files, max(by_words.values(), default=1.0))
         by_meaning = vectors.compare(db, embedder.name, files, wanted)
         chosen = best_of(_distinct(db, by_words, files), candidates(k))
-        for n in islice(_others(files, chosen, by_meaning), _allowance(files, len(chosen), k)):
+        allowance = _allowance(files, len(chosen) >= min(k, _FEW), asked.is_across_languages)
+        for n in islice(_others(files, chosen, by_meaning), allowance):
             chosen[n] = catalog.passage(db, n)
         missing = {n: passage for n, passage in chosen.items() if n not in by_meaning}
         if len(missing) > candidates(k):
@@ -52,8 +72,10 @@ def search(
     return hits
 
 
-def _keyword_scores(db: Connection, query: str, files: Iterable[int], n: int) -> dict[int, float]:
-    if not (expression := keywords.match_expression(query)):
+def _keyword_scores(
+    db: Connection, asked: Wanted, files: Iterable[int], n: int
+) -> dict[int, float]:
+    if not (expression := keywords.match_expression(asked.query, asked.language)):
         return {}
     best = (
         f"SELECT rowid, {keywords.SCORE} AS score FROM words WHERE words MATCH ? "
@@ -63,12 +85,12 @@ def _keyword_scores(db: Connection, query: str, files: Iterable[int], n: int) ->
 
 
 def _named_scores(
-    db: Connection, query: str, files: Mapping[int, int], best: float
+    db: Connection, asked: Wanted, files: Mapping[int, int], best: float
 ) -> dict[int, float]:
     """A file that the query names matches as well as any, by its best passages and its first."""
-    named = [file for file, path in catalog.names(db, files) if is_named(path, query)][:_FEW]
+    named = [file for file, path in catalog.names(db, files) if is_named(path, asked.query)][:_FEW]
     openings = {(f << SHIFT) + n: 0.0 for f in named for n in range(min(files[f], _FEW))}
-    own = openings | _keyword_scores(db, query, named, 2 * _FEW) if named else {}
+    own = openings | _keyword_scores(db, asked, named, 2 * _FEW) if named else {}
     return {n: best + score for n, score in own.items()}
 
 
@@ -85,12 +107,12 @@ def _distinct(
             yield n, passage
 
 
-def _allowance(files: Mapping[int, int], matches: int, k: int) -> int:
+def _allowance(files: Mapping[int, int], has_matches: bool, across_languages: bool) -> int:
     """How many passages to embed beyond the best keyword matches."""
     total = sum(files.values())
-    if total <= _SMALL:
+    if total <= (_MEDIUM if across_languages else _SMALL):
         return total
-    return _FURTHER if total <= _MEDIUM and matches < min(k, _FEW) else 0
+    return _FURTHER if total <= _MEDIUM and not has_matches else 0
 
 
 def _others(files: Mapping[int, int], *taken: Mapping[int, object]) -> Iterator[int]:

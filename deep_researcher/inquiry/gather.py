@@ -12,9 +12,10 @@ from deep_researcher.inquiry.grading import GUESS
 from deep_researcher.inquiry.judge import memo
 from deep_researcher.inquiry.queries import rewritten, signature
 from deep_researcher.inquiry.screening import screened
+from deep_researcher.inquiry.translating import in_other_languages
 from deep_researcher.protocols import Source
 from deep_researcher.state import Query, SearchResult, SummaryState
-from deep_researcher.workbench import Workbench
+from deep_researcher.workbench import Workbench, languages_in
 
 
 def searches_left(results: Sequence[SearchResult], bench: Workbench) -> bool:
@@ -113,12 +114,23 @@ class Gathering:
             journal.warn(routing.PRIVACY_WARNING)
         if not self._preview:
             journal.say(f"Searching {source.name}: {query.text}")
-        found = self._found(source, query.text, self.findings.depth_for(query))
+        depth = self.findings.depth_for(query)
+        found = self._found(source, query.text, depth)
+        hits = list(found.hits)
+        for text in self._translations(query.text, source):
+            hits += self._found(source, text, depth // 2).hits
         for skipped in found.skipped:
             journal.skip(skipped)
         for warning in found.warnings:
             journal.warn(warning)
-        return screened((hit.passage for hit in found.hits), self.findings.passages, self._bench)
+        passages = dict.fromkeys(hit.passage for hit in hits)
+        return screened(passages, self.findings.passages, self._bench)
+
+    def _translations(self, text: str, source: Source) -> list[str]:
+        known, key = memo(self._bench).readings, ("translation", source.name, text)
+        if key not in known:
+            known[key] = in_other_languages(text, languages_in(source), self._bench)
+        return list(known[key])
 
     def _made_already(self, source: Source, query: Query) -> SearchResult | None:
         """Two sections may come to the same query, which an engine is asked only once."""

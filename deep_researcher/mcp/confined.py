@@ -14,7 +14,7 @@ from deep_researcher.evidence import Found, Passage, Skipped, Verdict
 from deep_researcher.mcp.fence import Fence
 from deep_researcher.protocols import Notify, Progress, Source
 from deep_researcher.report.steps import Step
-from deep_researcher.researcher.api import Researcher
+from deep_researcher.researcher.api import PathLike, Researcher
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.pace import Cancelled
 from deep_researcher.researcher.parts import Parts
@@ -49,12 +49,12 @@ class ConfinedResearcher(Researcher):
             if library := vars(self).pop("_library", None):
                 library.close()
 
-    def check(self, markdown: str) -> list[Verdict]:
+    def check(self, markdown: str, *, out: PathLike | None = None) -> list[Verdict]:
         now = Fence.around(self.settings)
         if not all(map(self.fence.holds, now.roots)):
             raise UsageError("a served folder has been replaced by a link; restart the server")
         now.require_footnotes_inside(markdown, cache(self._pages))
-        return super().check(markdown)
+        return super().check(markdown, out=out)
 
     def ask(self, question: str, *, run: str | None = None, thread: str | None = None) -> Answer:
         return super().ask(question, run=run and self.find(run), thread=thread)
@@ -94,7 +94,7 @@ class _ConfinedParts(Parts):
 
     @contextmanager
     def sources(
-        self, settings: Settings, *, fresh: bool = False
+        self, settings: Settings, *, fresh: bool = False, request: str = ""
     ) -> Iterator[tuple[list[Source], list[Skipped]]]:
         places = Locations.of(settings.docs)
         paths: list[Path] = []
@@ -105,7 +105,8 @@ class _ConfinedParts(Parts):
             refused += skipped
         archives = list(filter(self._fence.holds, places.archives))
         docs = Locations(paths, archives, places.urls).all
-        with super().sources(settings.replace(docs=docs), fresh=fresh) as (sources, skipped):
+        opened = super().sources(settings.replace(docs=docs), fresh=fresh, request=request)
+        with opened as (sources, skipped):
             if paths:
                 name = ", ".join(map(str, places.files))
                 files = cast("LocalSource", sources[0])  # Or a wrapper with its methods.
@@ -128,6 +129,9 @@ class _Files:
             raise Cancelled
         found = self.inner.search(query, k)
         return replace(found, hits=[h for h in found.hits if self.fence.holds(h.passage.source)])
+
+    def languages(self) -> list[str]:
+        return self.inner.languages()
 
     def documents(self) -> list[str]:
         return list(filter(self.fence.holds, self.inner.documents()))

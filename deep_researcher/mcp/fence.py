@@ -10,7 +10,8 @@ from deep_researcher.errors import UsageError
 from deep_researcher.evidence import Skipped
 from deep_researcher.index.discovery import Finder
 from deep_researcher.readers import SUFFIXES
-from deep_researcher.report.readback import is_our_report, read_claims
+from deep_researcher.report.readback import read_claims
+from deep_researcher.researcher.footnoting import is_a_report
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.runs.info import RunInfo
 from deep_researcher.settings import Settings
@@ -72,7 +73,7 @@ class Fence:
         Other runs may have kept private pages, so only those that `pages` gives may be cited.
         """
         draft = draft.replace("\r\n", "\n")
-        claims = read_claims(draft) if is_our_report(draft) else []
+        claims = read_claims(draft) if is_a_report(draft) else []
         for source in dict.fromkeys(c.source for claim in claims for c in claim.citations):
             if source.startswith(("http://", "https://")):
                 allowed = source in self.urls or source in pages()

@@ -28,6 +28,9 @@ Within = Annotated[
     str | None,
     Field(description="Use only this folder or file, which must be inside the served folders"),
 ]
+Language = Annotated[
+    str | None, Field(description="The language to write in, as `de`, if not the request's")
+]
 _THREAD = "mcp"
 
 
@@ -56,6 +59,7 @@ class Tools:
         rows: Annotated[
             list[str] | None, Field(description="Its rows, if not one for each document")
         ] = None,
+        language: Language = None,
     ) -> CallToolResult:
         """Research a topic and write a Markdown report in which every sentence cites an exact
         quote. This can take minutes: for a single fact use `ask`, and for passages `search`.
@@ -67,6 +71,7 @@ class Tools:
             raise ToolError(printable(f"{error}.")) from error
         limits = {"loops": loops, "words": words, "deadline": deadline, "outline": entries}
         limits |= {"columns": tuple(columns or ()) or None, "rows": tuple(rows or ()) or None}
+        limits |= {"language": language or None}
         run = new_run_id()
         self._begin(run, lambda: self._researcher.run(topic, run_id=run), path, **limits)
         return await self._outcome(ctx, run, with_evidence=True)
@@ -133,8 +138,8 @@ class Tools:
         draft: Annotated[str, Field(description="The text itself, as Markdown or plain text")],
         path: Within = None,
     ) -> CallToolResult:
-        """Check a draft against the documents. Each sentence comes back as supported,
-        contradicted or unsupported, with the quotes that bear on it."""
+        """Check a draft against the documents. Each sentence comes back with its line, as
+        supported, contradicted (its quotes say otherwise) or unsupported (it was not found)."""
         verdicts, warnings = await self._call(ctx, lambda: self._researcher.check(draft), path)
         if not verdicts:
             raise ToolError("the draft has no sentence to check; give its text, not a file's name")
@@ -151,11 +156,14 @@ class Tools:
         thread: Annotated[
             str | None, Field(description="Any name. Questions that share it can follow up")
         ] = None,
+        language: Language = None,
     ) -> CallToolResult:
         """Answer one question briefly, with checked citations, or say that the sources do not."""
         if path is not None and run is not None:
             raise ToolError("a run has its own sources; give either `run` or `path`")
-        answer, _ = await self._call(ctx, lambda: self._ask(question, run, thread), path)
+        answer, _ = await self._call(
+            ctx, lambda: self._ask(question, run, thread), path, language=language or None
+        )
         return result(answer.to_dict(), [answer.markdown], answer.warnings)
 
     def _ask(self, question: str, run: str | None, thread: str | None) -> Answer:

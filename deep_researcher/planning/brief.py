@@ -13,9 +13,11 @@ from deep_researcher.inquiry.clauses import described_by_a_name
 from deep_researcher.inquiry.names import names, roots, share
 from deep_researcher.inquiry.queries import shortened
 from deep_researcher.inquiry.questions import is_broad, is_english, is_question, subject_of
+from deep_researcher.language_codes import ENGLISH
 from deep_researcher.planning.parts import MOST_PARTS, compared, split_topic
 from deep_researcher.prompting.assistant import Prompt, estimate_tokens
 from deep_researcher.state import Brief
+from deep_researcher.text.language import language_of
 from deep_researcher.text.sentences import split_sentences
 from deep_researcher.text.words import one_line, word_count
 from deep_researcher.workbench import Workbench
@@ -95,6 +97,8 @@ def _validated(slots: Slots, request: str, by_code: Brief) -> Brief:
             return Brief("summary", request) if not is_question(request) else by_code
     if by_code.shape in ("comparison", "summary", "survey"):
         return by_code
+    if slots.kind == "fact" and not is_question(request) and language_of(request) != ENGLISH:
+        return Brief("fact", request)  # Code knows no question of that language without its mark.
     if not is_question(request) and (slots.kind != "explanation" or by_code.question == request):
         is_a_subject = asked and not is_question(asked[0]) and _keeps_names(asked, request)
         return Brief("overview", asked[0]) if is_a_subject and len(asked) == 1 else by_code

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from deep_researcher.errors import OutOfTime
 from deep_researcher.journal import Journal
+from deep_researcher.language_codes import ENGLISH, NAMES
 from deep_researcher.prompting.templates import Templates
 from deep_researcher.protocols import ChatModel, ChatReply, ChatRequest
 from deep_researcher.state import Usage
@@ -34,6 +35,9 @@ class Prompt:
     stop: Sequence[str] = field(default_factory=tuple)
     tools: Sequence[Mapping[str, Any]] = ()
     """Only for a model that `calls_tools`."""
+    language: str = ENGLISH
+    """Of the reply. After examples in English, a small model must be told any other by name.
+    It gets twice the tokens, as a vocabulary has few whole words of other languages."""
 
 
 class Assistant:
@@ -122,14 +126,18 @@ class Assistant:
 
     def _fitted(self, prompt: Prompt) -> ChatRequest | None:
         values = dict(prompt.values)
+        most = prompt.max_tokens if prompt.language == ENGLISH else 2 * prompt.max_tokens
         while True:
             messages = self._templates.messages(prompt.template, **values)
+            if prompt.language != ENGLISH:
+                told = f"{messages[-1].content}\nWrite in {NAMES[prompt.language]}."
+                messages[-1] = replace(messages[-1], content=told)
             size = sum(estimate_tokens(m.content) + _TOKENS_PER_MESSAGE for m in messages)
             size += sum(estimate_tokens(json.dumps(tool)) for tool in prompt.tools)
-            if size + prompt.max_tokens <= self.model.context_tokens:
+            if size + most <= self.model.context_tokens:
                 return ChatRequest(
                     messages,
-                    prompt.max_tokens,
+                    most,
                     temperature=prompt.temperature,
                     repeat_penalty=prompt.repeat_penalty,
                     stop=prompt.stop,

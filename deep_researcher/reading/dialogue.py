@@ -2,11 +2,11 @@
 
 import re
 
+from deep_researcher.text.language import is_english
 from deep_researcher.text.markup import plain
 from deep_researcher.text.sentences import sentence_spans
 from deep_researcher.text.speech import TURN, speaker_of, time_of
 from deep_researcher.text.words import one_line, word_count
-from deep_researcher.verify.language import likely_languages
 
 _HESITATION = re.compile(r"(?i)\{\w+\}|\b(?:uh-huh|um|uh|erm?|m+-?hm+|hmm+|mm)\b(?: [,.])?")
 _FILLER = re.compile(r"\b[Uu][mh]\b")
@@ -25,7 +25,7 @@ def is_dialogue(text: str) -> bool:
 
 def _is_verbatim(text: str) -> bool:
     """Speech as it was spoken. In German, "um" is a word."""
-    return len(_FILLER.findall(text)) > 1 and "en" in likely_languages(text)
+    return len(_FILLER.findall(text)) > 1 and is_english(text)
 
 
 def exchanges(text: str, opening: str = "") -> list[tuple[str, str, str]]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.names import mentions, names, roots, share, sure_names, years
 from deep_researcher.reading.facts import Fact
+from deep_researcher.text.language import is_english, language_of
 from deep_researcher.text.sentences import split_sentences
 from deep_researcher.text.words import words
-from deep_researcher.verify.language import likely_languages
 from deep_researcher.verify.lines import Search, chosen_lines
 
 _SHORT_ANSWER = 4
@@ -29,8 +29,9 @@ def lines_giving(
     holders = [line for line in page if _holds(f"{line.passage.context} {line.shown}", own)]
     if not roots(own) or words(answer)[0] in ("yes", "no"):
         holders = [*numbered, *lines_behind(claim, page)]
-    elif not likely_languages(question) & likely_languages(" ".join(f.text for f in page)):
-        return numbered or holders[:1]  # Across languages, no words are shared.
+    elif _is_across_languages(question, [*numbered, *holders, *page][0]):
+        # The answer may be a translation, which no line holds. The check decides.
+        return [line for line in numbered if line in holders] or holders[:1] or numbered
 
     def fit(line: Fact) -> float:
         asked = share(question, f"{line.passage.context} {line.shown}")
@@ -49,9 +50,15 @@ def lines_giving(
 def names_it(question: str, passage: Passage) -> bool:
     """Whether it has one of the question's names, and no other years in the place of its own."""
     text = f"{passage.source} {passage.in_context}"
-    found, asked = names(question), years(question)
+    # Elsewhere a capital marks any noun, and a name takes endings.
+    found, asked = names(question) if is_english(question) else [], years(question)
     named = not found or any(share(name, text) > 0.5 for name in found)
     return named and (not asked or not years(text) or bool(asked & years(text)))
+
+
+def _is_across_languages(question: str, line: Fact) -> bool:
+    theirs = language_of(line.passage.text)
+    return language_of(question, [theirs]) != theirs
 
 
 def _holds(text: str, answer: str) -> bool:

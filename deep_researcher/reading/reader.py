@@ -19,6 +19,7 @@ from deep_researcher.prompting.assistant import Prompt
 from deep_researcher.reading.excerpts import Excerpt
 from deep_researcher.reading.facts import Fact, attributed, subject_of_document
 from deep_researcher.reading.grounding import lines_behind
+from deep_researcher.text.language import language_of
 from deep_researcher.text.replies import drafted_sentences
 from deep_researcher.text.words import words
 from deep_researcher.workbench import Workbench
@@ -77,7 +78,9 @@ def _prompt(question: str, excerpt: Excerpt, wishes: Sequence[str]) -> Prompt:
         "preferences": wishes,
     }
     step = "minutes" if excerpt.is_an_exchange else "read"
-    return Prompt(step, values, 20 + _NOTE_TOKENS * excerpt.most, shrink="lines")
+    language = language_of(" ".join(line.text for line in excerpt.lines))
+    room = 20 + _NOTE_TOKENS * excerpt.most
+    return Prompt(step, values, room, shrink="lines", language=language)
 
 
 def _choice(reply: str, excerpt: Excerpt, bench: Workbench) -> Choice | None:

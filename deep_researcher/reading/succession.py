@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from deep_researcher.evidence import Passage
 from deep_researcher.workbench import Workbench
-from deep_researcher.works.periods import periods, spelt
+from deep_researcher.works.periods import periods
 
 NOW = re.compile(
     r"(?i)\b(?:current(?:ly)?|latest|now(?:adays)?|today|still|most recent|in force)\b"
@@ -51,9 +51,9 @@ def when(passage: Passage, bench: Workbench) -> str:
     """As a reader is told it. The date of a mail is not that of what it quotes."""
     if passage.role == "quoted":
         given = [period for period in periods(passage.caption) if period.is_a_day]
-        return spelt(given[0].first) if given else ""
+        return bench.say.date(given[0].first) if given else ""
     date = "" if _MESSAGE.fullmatch(passage.locator) else bench.works.of(passage).date
-    return date and spelt(date)
+    return date and bench.say.date(date)
 
 
 def _follows(passage: Passage, other: Passage, bench: Workbench) -> bool:

@@ -2,46 +2,44 @@
 
 from collections.abc import Sequence
 
+from deep_researcher.phrases import Phrases, phrases_for
 from deep_researcher.report.names import with_known_names
 from deep_researcher.report.view import Bullets, Item, Span
 from deep_researcher.report.wording import address, line
 from deep_researcher.state import SummaryState
 
 _MOST_SKIPPED = 25
-_CHECKED = {
-    True: "each sentence against its quote, for entailment, numbers and names. A check is "
-    "evidence, not proof.",
-    False: "numbers, names and shared words only, as the entailment model does not know this "
-    "language.",
-}
-_QUOTATIONS = "Sentences in quotation marks are the source's own."
-_INFERRED = (
-    "a sentence so marked is the model's own conclusion from the quotes that it cites. "
-    "No source states it."
+_NO_WORDING = (
+    "this report was written for the language “{}”, for which there is no fixed wording. "
+    "Its headings, notices and computed sentences are in English."
 )
 
 
 def about(state: SummaryState, run_id: str, model: str, warnings: Sequence[str]) -> Bullets:
-    remarks, sentences = state.remarks, state.sentences
+    remarks, sentences, say = state.remarks, state.sentences, phrases_for(state.language)
     cells = [value for table in state.tables for value in table.values]
-    date = f", {remarks.date}." if remarks.date else "."
-    writer = "none. Nothing was reworded." if model == "none" else f"{address(model)}."
+    stop = say("marks.stop")
+    date = say("marks.comma") + remarks.date if remarks.date else ""
+    writer = say("about.no_model") if model == "none" else address(model) + stop
     items = [
-        Item([Span("Run: ", "strong"), Span(run_id, "code"), Span(date)]),
-        _item("Model:", writer),
+        Item([Span(f"{say('about.run')} ", "strong"), Span(run_id, "code"), Span(date + stop)]),
+        _item(say("about.model"), writer),
     ]
+    if say.language != state.language:
+        items.append(_item("Language:", _NO_WORDING.format(line(state.language))))
     if sentences:
-        items.append(_item("Checked:", f"{_CHECKED[remarks.language_known]} {_QUOTATIONS}"))
+        how = say("about.checked_fully" if remarks.language_known else "about.checked_words")
+        items.append(_item(say("about.checked"), how + say.space + say("about.quotations")))
     if any(sentence.basis == "inferred" for sentence in (*sentences, *cells)):
-        items.append(_item("Inferred:", _INFERRED))
+        items.append(_item(say("about.inferred"), say("about.inferred_means")))
     if sentences and remarks.short_of:
-        length = f"{remarks.words} words of the {remarks.short_of} asked for, "
-        items.append(_item("Length:", f"{length}as the run found no more that bears on the topic."))
+        length = say("about.short", words=str(remarks.words), wanted=str(remarks.short_of))
+        items.append(_item(say("about.length"), length))
     if state.skipped:
-        items.append(_item("Skipped:", "", _skipped(state, run_id)))
+        items.append(_item(say("about.skipped"), "", _skipped(state, run_id, say)))
     if warnings:
         told = [with_known_names(text, remarks.folders) for text in dict.fromkeys(warnings)]
-        items.append(_item("Warnings:", "", told))
+        items.append(_item(say("about.warnings"), "", told))
     return Bullets(items)
 
 
@@ -49,12 +47,13 @@ def _item(label: str, text: str, details: Sequence[str] = ()) -> Item:
     return Item([Span(f"{label} ", "strong"), Span(text)], [line(detail) for detail in details])
 
 
-def _skipped(state: SummaryState, run_id: str) -> list[str]:
+def _skipped(state: SummaryState, run_id: str, say: Phrases) -> list[str]:
     folders = state.remarks.folders
     shown = [
         f"{address(skip.source, folders)}: {with_known_names(skip.reason, folders)}"
         for skip in state.skipped[:_MOST_SKIPPED]
     ]
     if more := len(state.skipped) - len(shown):
-        shown.append(f"{more} more, which “deep-researcher inspect {run_id} --diff” lists")
+        command = say.quoted(f"deep-researcher inspect {run_id} --diff")
+        shown.append(say("about.more_skipped", n=str(more), command=command))
     return shown

@@ -3,14 +3,15 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from deep_researcher.evidence import Citation, Passage, Sentence
+from deep_researcher.phrases import phrases_for
 from deep_researcher.report.about import about
 from deep_researcher.report.answers import SUMMARY, answered
+from deep_researcher.report.direction import direction_of
 from deep_researcher.report.notes import Notes
-from deep_researcher.report.notices import NO_ANSWER, caveats, limits
-from deep_researcher.report.references import REFERENCES, reference_list
+from deep_researcher.report.notices import caveats, limits
+from deep_researcher.report.references import reference_list
 from deep_researcher.report.style import style_of
 from deep_researcher.report.tables import table_blocks
 from deep_researcher.report.view import (
@@ -28,13 +29,12 @@ from deep_researcher.report.view import (
     Span,
     View,
 )
-from deep_researcher.report.wording import address, clean, count, line, spans
+from deep_researcher.report.wording import address, around, clean, line, quotation, spans
 from deep_researcher.state import ClaimChange, SearchResult, Section, SummaryState
 from deep_researcher.text.markup import plain
-from deep_researcher.verify.language import likely_languages
 
 _LONGEST_TITLE = 200
-_CHANGES = {"added": "Added", "changed": "Changed", "unsupported": "No longer supported"}
+_CHANGES = ("added", "changed", "unsupported")
 _FEWEST_FOR_CONTENTS = 6
 
 
@@ -50,13 +50,14 @@ def compose(
     chapters = list(_Chapters(state, notes, model, about(state, run_id, model, warnings)))
     sources = list(dict.fromkeys(note.source for note in notes.numbered.values()))
     topic, title = state.research_topic, line(state.research_topic)
-    languages = likely_languages(" ".join(sentence.text for sentence in state.sentences))
-    quotes = count(len(notes.numbered), "quote")
+    say = notes.say
+    quotes = say("report.quotes", n=len(notes.numbered))
     return View(
         run_id=run_id,
         title=title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 1]}…",
-        byline=f"{quotes} from {count(len(sources), 'source')}",
-        language=languages.pop() if len(languages) == 1 else "",
+        byline=say("report.byline", quotes=quotes, sources=say("report.sources", n=len(sources))),
+        language=state.language,
+        direction=direction_of(state.language),
         chapters=chapters,
         contents=len(state.sections) >= _FEWEST_FOR_CONTENTS,
         notes=list(notes.numbered.values()),
@@ -76,46 +77,51 @@ class _Chapters:
 
     def __init__(self, state: SummaryState, notes: Notes, model: str, about: Bullets) -> None:
         self.state, self.notes, self.model, self.about = state, notes, model, about
+        self.say = notes.say
         self.bullets = style_of(state.preferences).bullets
 
     def __iter__(self) -> Iterator[Chapter]:
-        state = self.state
+        state, say = self.state, self.say
         empty = answered(state) == "no" and not (state.summary or state.sections)
-        yield _fixed(SUMMARY, [Notice(f"{NO_ANSWER}.")] if empty else list(self._summary()))
+        summary = [Notice(say("notice.no_answer"))] if empty else self._summary()
+        yield self._fixed("summary", list(summary))
         if empty and state.nearest:
-            yield _fixed("Nearest passages", self._nearest())
+            yield self._fixed("nearest", self._nearest())
         for table in state.tables:
             blocks = list(table_blocks(table, self.model, self.notes))
             cites = [self.notes.note(citation).source for citation in table.citations]
-            yield replace(_fixed(table.title, blocks), cites=cites)
+            yield Chapter([Span(say.stock(table.title))], _anchor(table.title), blocks, cites)
         for number, section in enumerate(state.sections, 1):
             yield self._section(number, section)
         if state.conflicts:
             rows = [(self._side(c.first), self._side(c.second)) for c in state.conflicts]
-            yield _fixed("Where the sources disagree", [Comparison(rows)])
+            heads = say("report.one_source"), say("report.another")
+            yield self._fixed("conflicts", [Comparison(rows, heads)])
         if state.refreshed_from:
-            yield _fixed("What changed", self._changes())
+            yield self._fixed("changes", self._changes())
         if state.open_questions:
-            yield _fixed("Open questions", self._open_questions())
+            yield self._fixed("open_questions", self._open_questions())
         if self.notes.numbered and not empty:
             sources = dict.fromkeys(note.source for note in self.notes.numbered.values())
-            yield _fixed(REFERENCES, [reference_list(sources)])
-        yield _fixed("About this report", [*(limits(state) if empty else ()), self.about])
+            yield self._fixed("references", [reference_list(sources, say)])
+        yield self._fixed("about", [*(limits(state, say) if empty else ()), self.about])
+
+    def _fixed(self, name: str, blocks: list[Block]) -> Chapter:
+        """Its anchor is the same in every language, as templates and styles go by it."""
+        key = f"heading.{name}"
+        return Chapter([Span(self.say(key))], _anchor(phrases_for("en")(key)), blocks)
 
     def _summary(self) -> Iterator[Block]:
         if answered(self.state) == "no":
             # Only the first release wrote a report around a question that it could not answer.
-            yield Notice(
-                "The sources do not answer this question. "
-                "What follows is what they say on its subject."
-            )
+            yield Notice(self.say("notice.off_the_question"))
         if self.state.summary:
             yield self._prose(self.state.summary)
-        yield from caveats(self.state)
+        yield from caveats(self.state, self.say)
 
     def _nearest(self) -> list[Block]:
         quotes = [Item([self._side(citation)]) for citation in self.state.nearest]
-        return [Notice("These came closest. They are not an answer."), Bullets(quotes)]
+        return [Notice(self.say("notice.nearest")), Bullets(quotes)]
 
     def _section(self, number: int, section: Section) -> Chapter:
         blocks: list[Block] = []
@@ -124,7 +130,8 @@ class _Chapters:
             blocks.append(self._prose(paragraph.sentences))
             cited += [c for sentence in paragraph.sentences for c in sentence.citations]
             if listing := paragraph.listing:
-                caption = Claim([Span("Example:")], [self.notes.note(listing, code=True)])
+                note = self.notes.note(listing, code=True)
+                caption = Claim([Span(self.say("report.example"))], [note])
                 blocks.append(Listing(caption, textwrap.dedent(clean(listing.quote))))
                 cited.append(listing)
         cites = [self.notes.note(citation).source for citation in cited]
@@ -136,33 +143,34 @@ class _Chapters:
             return Bullets([Item([claim]) for claim in claims])
         content: list[Inline] = []
         for claim in claims:
-            content += [Span(" "), claim]
-        return Prose(content[1:])
+            content += [Span(self.say.space), claim] if content and self.say.space else [claim]
+        return Prose(content)
 
     def _side(self, citation: Citation) -> Claim:
-        shown = [Span("“"), *spans(plain(citation.quote)), Span("”")]
+        shown = quotation(spans(plain(citation.quote)), self.say)
         return Claim(shown, [self.notes.note(citation)], quoted=True)
 
     def _changes(self) -> list[Block]:
         run, changes = Span(line(self.state.refreshed_from), "code"), self.state.claim_changes
         if not changes:
-            return [Prose([Span("No claim has changed since run "), run, Span(".")])]
+            return [Prose([*around(run, self.say("changes.none", run="{}"))])]
         ordered = [change for kind in _CHANGES for change in changes if change.kind == kind]
         items = [self._change(change) for change in ordered]
-        return [Prose([Span("Since run "), run, Span(":")]), Bullets(items)]
+        return [Prose([*around(run, self.say("changes.since", run="{}"))]), Bullets(items)]
 
     def _change(self, change: ClaimChange) -> Item:
-        content: list[Inline] = [Span(f"{_CHANGES[change.kind]}: ", "strong")]
+        say = self.say
+        content: list[Inline] = [Span(say(f"changes.{change.kind}") + " ", "strong")]
         if change.after:
             content.append(self.notes.claim(change.after))
         if before := change.before:
             gone = Span(line(before.text), "struck")
             if change.after:
-                content += [Span(" (Was: "), gone, Span(")")]
+                content += around(gone, " " + say("changes.was", claim="{}"))
             else:
                 content.append(gone)
                 names = (address(c.source, self.state.remarks.folders) for c in before.citations)
-                content += [Span(f" (It rested on {name}.)") for name in names][:1]
+                content += [Span(" " + say("changes.rested_on", source=n)) for n in names][:1]
         return Item(content)
 
     def _open_questions(self) -> list[Block]:
@@ -171,10 +179,12 @@ class _Chapters:
         items = []
         for text in self.state.open_questions:
             heading = headings.get(text, "")
-            said = text if heading.casefold() in text.casefold() else f"{heading}: {text}"
-            items.append(Item([*spans(said)]))
-        return [Prose([Span("These were left unanswered:")]), Bullets(items)]
+            lead = (
+                "" if heading.casefold() in text.casefold() else heading + self.say("marks.colon")
+            )
+            items.append(Item([*spans(lead + text)]))
+        return [Prose([Span(self.say("report.unanswered"))]), Bullets(items)]
 
 
-def _fixed(title: str, blocks: list[Block]) -> Chapter:
-    return Chapter([Span(title)], re.sub(r"\W", "-", title.lower()), blocks)
+def _anchor(title: str) -> str:
+    return re.sub(r"\W", "-", title.lower())

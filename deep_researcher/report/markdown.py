@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from deep_researcher.evidence import REPORT_MARK, Citation, Passage, Sentence
+from deep_researcher.phrases import phrases_for
 from deep_researcher.prompting.templates import Templates
 from deep_researcher.report.answers import answered, unanswered
 from deep_researcher.report.compose import compose
@@ -25,7 +26,7 @@ from deep_researcher.report.view import (
     Prose,
     Span,
 )
-from deep_researcher.report.wording import sentence_spans
+from deep_researcher.report.wording import place, sentence_spans
 from deep_researcher.state import SummaryState
 from deep_researcher.text.markup import plain
 
@@ -35,7 +36,8 @@ _DELIMITERS = {"strong": "**", "emphasis": "*", "struck": "~~"}
 class Footnotes:
     """Numbers quotes in the order in which the template cites them."""
 
-    def __init__(self, folders: Sequence[str] = ()) -> None:
+    def __init__(self, folders: Sequence[str] = (), language: str = "en") -> None:
+        self.say = phrases_for(language)
         self.numbers: dict[Citation, int] = {}
         self._folders = folders
 
@@ -49,14 +51,19 @@ class Footnotes:
         return "".join(dict.fromkeys(map(self.marker, citations)))
 
     def definition(self, citation: Citation, fetched: str = "") -> str:
-        place = "; ".join(
-            filter(None, [escape(citation.locator), fetched and f"fetched {fetched}"])
-        )
-        source = self.source_name(citation.source) + (f" ({place})" if place else "")
-        return f"{self.marker(citation)}: {source}: “{escape(citation.quote)}”"
+        when = fetched and self.say("report.fetched", date=fetched)
+        where = "; ".join(filter(None, [escape(place(citation.locator, self.say)), when]))
+        source = self.source_name(citation.source) + (f" ({where})" if where else "")
+        return f"{self.marker(citation)}: {source}: {self.say.quoted(escape(citation.quote))}"
 
     def cited(self, sentence: Sentence) -> str:
-        return _spans(sentence_spans(sentence)) + self.markers(sentence.citations)
+        return self.claim(sentence_spans(sentence, self.say), sentence.citations)
+
+    def claim(self, spans: Sequence[Span], citations: Iterable[Citation]) -> str:
+        text = _spans(spans)
+        # With no space between sentences, a bracket would make a link of the marker before it.
+        guard = "\\" if text.startswith("(") and not self.say.space else ""
+        return guard + text + self.markers(citations)
 
 
 class _Writer:
@@ -85,8 +92,8 @@ class _Writer:
         waiting: list[Span] = []
         for part in content:
             if isinstance(part, Claim):
-                markers = self._notes.markers(note.citation for note in part.notes)
-                text += _spans(waiting) + _spans(part.spans) + markers
+                cited = (note.citation for note in part.notes)
+                text += _spans(waiting) + self._notes.claim(part.spans, cited)
                 waiting = []
             else:
                 waiting.append(part)
@@ -127,7 +134,7 @@ def render_report(
 ) -> str:
     """`state` is the finished one, with its `status`. `searched` names the sources."""
     model = model or "none"
-    notes = Footnotes(state.remarks.folders)
+    notes = Footnotes(state.remarks.folders, state.language)
     writer = _Writer(notes)
     anchors: Counter[str] = Counter()
 
@@ -146,6 +153,7 @@ def render_report(
         notes=notes,
         fetched={ref.source: ref.fetched for ref in state.sources_gathered},
         anchor=anchor,
+        say=notes.say,
         escape=escape,
         # Ours need no more. Users' templates were written with the rest.
         state=state,

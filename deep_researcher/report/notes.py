@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deep_researcher.evidence import Citation, Passage, Sentence, Work
+from deep_researcher.phrases import phrases_for
 from deep_researcher.report.references import cleaned
 from deep_researcher.report.view import Claim, Note, Source
-from deep_researcher.report.wording import address, clean, line, sentence_spans
+from deep_researcher.report.wording import address, clean, line, place, sentence_spans
 from deep_researcher.state import SourceRef, SummaryState
 
 _AROUND = 240
@@ -17,6 +18,7 @@ _PART_OF_A_WORD = 30
 
 class Notes:
     def __init__(self, passages: Sequence[Passage], state: SummaryState) -> None:
+        self.say = phrases_for(state.language)
         self._folders = state.remarks.folders
         self._works = {work.source: cleaned(work) for work in state.works}
         self._passages = {passage.id: passage for passage in passages}
@@ -31,7 +33,8 @@ class Notes:
 
     def claim(self, sentence: Sentence) -> Claim:
         notes = [self.note(citation) for citation in dict.fromkeys(sentence.citations)]
-        return Claim(sentence_spans(sentence), notes, sentence.kind == "quote", sentence.basis)
+        shown = sentence_spans(sentence, self.say)
+        return Claim(shown, notes, sentence.kind == "quote", sentence.basis)
 
     def note(self, citation: Citation, *, code: bool = False) -> Note:
         if citation not in self.numbered:
@@ -42,7 +45,7 @@ class Notes:
             self.numbered[citation] = Note(
                 number=len(self.numbered) + 1,
                 source=self._source(citation.source),
-                place=line(citation.locator),
+                place=place(citation.locator, self.say),
                 quote=flow(citation.quote),
                 before=flow(before),
                 after=flow(after),

@@ -1,34 +1,29 @@
-"""What a reader must know before trusting a report. `readback` knows a notice by its opening."""
+"""What a reader must know before trusting a report."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import PurePath
 
+from deep_researcher.phrases import Phrases
 from deep_researcher.report.answers import answered
 from deep_researcher.report.view import Notice
-from deep_researcher.report.wording import address, count, line
+from deep_researcher.report.wording import address, line
 from deep_researcher.state import SummaryState
 
-NO_ANSWER = "No answer was found"
-OPENINGS = ("The sources", "This report", NO_ANSWER)
 
-
-def caveats(state: SummaryState) -> Iterator[Notice]:
+def caveats(state: SummaryState, say: Phrases) -> Iterator[Notice]:
     """These follow the answer, so that the answer comes first."""
     if state.remarks.summary_disputed:
-        yield Notice("The sources disagree on this. Their words stand side by side below.")
+        yield Notice(say("notice.disputed"))
     if answered(state) == "partly":
-        onward = "; see the open questions below" if state.open_questions else ""
-        yield Notice(f"The sources answer this only in part{onward}.")
-    yield from limits(state)
+        yield Notice(say("notice.partly_see_below" if state.open_questions else "notice.partly"))
+    yield from limits(state, say)
 
 
-def limits(state: SummaryState) -> Iterator[Notice]:
+def limits(state: SummaryState, say: Phrases) -> Iterator[Notice]:
     """What the run did not get to, or did not use."""
     if state.status == "partial":
-        yield Notice(
-            "This report is partial: the deadline passed before the research was finished."
-        )
+        yield Notice(say("notice.deadline"))
     brief, unused = state.brief, state.remarks.not_covered
     known = {*unused, *(brief.documents + brief.left_out if brief else ())}
     twins = Counter(PurePath(source).name for source in known)
@@ -40,16 +35,12 @@ def limits(state: SummaryState) -> Iterator[Notice]:
         for source in known
     }
     if brief and (missing := brief.documents_total - len(brief.documents)) > 0:
-        sample = f"{len(brief.documents):,} of {count(brief.documents_total, 'document')}"
-        left_out = _listed(brief.left_out, names, missing - len(brief.left_out))
-        named = f" It leaves out {left_out}." if brief.left_out else ""
-        yield Notice(f"This report rests on a sample: {sample}.{named}")
+        left_out = [names[source] for source in brief.left_out]
+        if (more := missing - len(left_out)) > 0:
+            left_out.append(say("report.more", n=more))
+        key = "notice.sample_without" if brief.left_out else "notice.sample"
+        read, total = len(brief.documents), brief.documents_total
+        yield Notice(say(key, read=read, n=total, names=say.listed(left_out)))
     if unused:
-        were = "were" if unused[1:] else "was"
-        yield Notice(f"This report takes nothing from {_listed(unused, names)}, which {were} read.")
-
-
-def _listed(sources: Sequence[str], names: dict[str, str], more: int = 0) -> str:
-    shown = [names[source] for source in sources]
-    shown += [f"{more:,} more"] if more > 0 else []
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+        listed = say.listed([names[source] for source in unused])
+        yield Notice(say("notice.unused", n=len(unused), names=listed))

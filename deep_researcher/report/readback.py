@@ -5,28 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from deep_researcher.evidence import COMPUTED, REPORT_MARK, Citation
+from deep_researcher.evidence import REPORT_MARK, Citation
 from deep_researcher.report.escape import unescape
-from deep_researcher.report.notices import NO_ANSWER, OPENINGS
-from deep_researcher.report.references import REFERENCES
-from deep_researcher.report.tables import DIFFER, NOT_FOUND, NOT_READ, NOT_STATED
-from deep_researcher.report.wording import INFERRED
+from deep_researcher.report.signs import MARKER, is_phrase, signs
 from deep_researcher.text.markdown import Leaf, leaves
 from deep_researcher.text.sentences import is_finished, split_sentences
 from deep_researcher.text.words import words
 
 ONLY_ITS_QUOTES = "it is inferred: its quotes still stand, but the conclusion was not checked"
 NOT_RECOMPUTED = "it is computed: its quotes still stand, and `refresh` would compute it again"
-_FOOTNOTE = re.compile(r"^\[\^(\d+)\]: (.+?\)|.+?): “(.*)”[ \t]*$", re.M)
-_CITED = re.compile(r"(.+?)((?:(?<!\\)\[\^\d+\])+)|(.+)")
-_MARKER = r"(?<!\\)\[\^\d+\]"
-_NOTICE = re.compile(rf"\*(?:{'|'.join(OPENINGS)})(?:(?!{_MARKER}).)*\*")
+_CITED = re.compile(rf"(.+?)((?:{MARKER})+)|(.+)")
 _COMMENT = re.compile(r"<!--.*?-->", re.S)
-_CONFLICTS = "One source"
-# How the Summary of a table sums up a column.
-_COUNTED = re.compile(r"\(given for [\d,]+ of [\d,]+ (?:document|row)s?\): ")
-_UNANSWERED = re.compile(rf"^\*{NO_ANSWER}\.\*$", re.M)
-_INFERRED = re.compile(rf" \*{re.escape(INFERRED)}\*(\W?)\s*$")
+_SILENCES = ("table.not_stated", "table.not_found", "table.not_read")
+_UNCITED = ("contents", "open_questions", "references", "about", "sources")
 
 
 @dataclass(frozen=True)
@@ -42,21 +33,27 @@ class Claim:
 
 def is_our_report(markdown: str) -> bool:
     return REPORT_MARK in markdown and bool(
-        _FOOTNOTE.search(markdown) or _UNANSWERED.search(markdown)
+        signs().footnote.search(markdown) or signs().unanswered.search(markdown)
     )
+
+
+def runs_named(markdown: str) -> list[str]:
+    """The ids of the runs that the report names, its own among them."""
+    return signs().run.findall(markdown)
 
 
 def read_claims(markdown: str) -> list[Claim]:
     notes = {
-        number: _citation(place, quote) for number, place, quote in _FOOTNOTE.findall(markdown)
+        note[1]: _citation(note[2], _last_group(note))
+        for note in signs().footnote.finditer(markdown)
     }
     claims, heads = [], tuple[str, ...]()
     for leaf in _body(markdown):
         if leaf.kind == "header":
             heads = leaf.cells
-        elif leaf.kind == "row" and not heads[0].startswith(_CONFLICTS):
+        elif leaf.kind == "row" and not is_phrase(heads[0], "report.one_source"):
             claims += _cells(heads, leaf.cells, notes)
-        elif leaf.kind in ("row", "paragraph", "html") and not _NOTICE.fullmatch(leaf.text):
+        elif leaf.kind in ("row", "paragraph", "html") and not _is_a_notice(leaf.text):
             claims += _sentences(leaf.cells or [_COMMENT.sub("", leaf.text)], notes)
     return claims
 
@@ -65,11 +62,12 @@ def _cells(heads: Sequence[str], row: Sequence[str], notes: dict[str, Citation])
     claims = []
     for head, cell in zip(heads[1:], row[1:], strict=True):
         place = unescape(row[0]), unescape(head)
-        for cited, markers, bare in _CITED.findall(cell.removeprefix(f"*{DIFFER}*")):
-            text, inferred = _unmarked((cited or bare).removeprefix(";"))
+        for cited, markers, bare in _CITED.findall(signs().differ.sub("", cell)):
+            text, inferred = _unmarked(signs().semicolon.sub("", cited or bare))
             citations = [notes[n] for n in re.findall(r"\d+", markers) if n in notes]
-            if words(text) and text.strip("*") not in (NOT_STATED, NOT_FOUND, NOT_READ):
-                claims.append(Claim(text.strip("“”"), citations, inferred, cell=place))
+            if words(text) and not is_phrase(text.strip("*"), *_SILENCES):
+                value = _last_group(quoted) if (quoted := signs().quote.fullmatch(text)) else text
+                claims.append(Claim(value.strip("“”"), citations, inferred, cell=place))
     return claims
 
 
@@ -79,12 +77,12 @@ def _sentences(blocks: Sequence[str], notes: dict[str, Citation]) -> list[Claim]
         for cited, markers, bare in _CITED.findall(" ".join(block.split())):
             citations = [notes[n] for n in re.findall(r"\d+", markers) if n in notes]
             text, inferred = _unmarked(cited or bare)
-            if text == "Example:" and citations:
+            if is_phrase(text, "report.example") and citations:
                 claims.append(Claim(citations[0].quote, citations))
-            elif citations and (text.startswith(COMPUTED) or _COUNTED.search(text)):
+            elif citations and signs().computed.match(text):
                 claims.append(Claim(text, citations, computed=True))
-            elif quoted := re.fullmatch(r"(?:Earlier[^“]*: )?“(.*)”\.?", text):
-                claims.append(Claim(quoted[1], citations))
+            elif quoted := signs().quote.fullmatch(text):
+                claims.append(Claim(_last_group(quoted), citations))
             elif sentences := split_sentences(text):
                 claims += [Claim(sentence, []) for sentence in sentences[:-1]]
                 claims.append(Claim(sentences[-1], citations, inferred))
@@ -92,9 +90,9 @@ def _sentences(blocks: Sequence[str], notes: dict[str, Citation]) -> list[Claim]
 
 
 def _body(markdown: str) -> Iterator[Leaf]:
-    no_answer = bool(_UNANSWERED.search(markdown))
+    no_answer = bool(signs().unanswered.search(markdown))
     chapters: list[tuple[str, list[Leaf]]] = [("", [])]
-    for leaf in leaves(_FOOTNOTE.sub("", markdown)):
+    for leaf in leaves(signs().footnote.sub("", markdown)):
         if (leaf.kind, leaf.level) == ("heading", 2):
             chapters.append((leaf.text, []))
         elif leaf.kind != "code":
@@ -106,18 +104,26 @@ def _body(markdown: str) -> Iterator[Leaf]:
 
 def _is_ours(heading: str, chapter: str, no_answer: bool) -> bool:
     """An outline may give a section one of our headings. Its footnotes then give it away."""
-    cites = bool(re.search(_MARKER, chapter))
-    if heading == "What changed":
+    cites = bool(re.search(MARKER, chapter))
+    if is_phrase(heading, "heading.changes"):
         return not cites or bool(re.search(r"^Since run `|^\*\*|~~", chapter, re.M))
-    if heading == "Nearest passages":
+    if is_phrase(heading, "heading.nearest"):
         return no_answer
-    fixed = ("Contents", "Open questions", REFERENCES, "About this report", "Sources")
-    return heading in fixed and not cites
+    return not cites and is_phrase(heading, *(f"heading.{name}" for name in _UNCITED))
+
+
+def _is_a_notice(markdown: str) -> bool:
+    return not re.search(MARKER, markdown) and bool(signs().notice.fullmatch(markdown))
+
+
+def _last_group(found: re.Match[str]) -> str:
+    """Each pair of quotation marks has a group of its own."""
+    return found[found.lastindex or 0]
 
 
 def _unmarked(markdown: str) -> tuple[str, bool]:
     """The text, and whether it was marked as inferred."""
-    mark = _INFERRED.search(markdown)
+    mark = signs().inferred.search(markdown)
     text = unescape(markdown[: mark.start()] if mark else markdown).strip()
     return text + mark[1] if mark and not is_finished(text) else text, bool(mark)
 

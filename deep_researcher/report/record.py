@@ -54,6 +54,8 @@ class Report:
     works: list[Work] = field(default_factory=list, repr=False)
     """Each cited document once."""
     tables: list[ReportTable] = field(default_factory=list, repr=False)
+    language: str = "en"
+    """The report's, as an ISO 639-1 code."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -61,6 +63,7 @@ class Report:
             "run": self.run_id,
             "status": self.status,
             "topic": self.topic,
+            "language": self.language,
             "model": self.model,
             "report": str(self.path) if self.path else None,
             "loops": self.loops,

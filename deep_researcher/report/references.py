@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from deep_researcher.evidence import Author, Work
+from deep_researcher.phrases import Phrases
 from deep_researcher.report.view import Bullets, Item, Source, Span
 from deep_researcher.report.wording import line
 from deep_researcher.state import SummaryState
 
-REFERENCES = "References"
 _MOST_AUTHORS = 10
 
 
@@ -54,21 +54,23 @@ def by_work(sources: Iterable[Source]) -> list[list[Source]]:
     return list({id(group): group for group in groups.values()}.values())
 
 
-def reference_list(sources: Iterable[Source]) -> Bullets:
+def reference_list(sources: Iterable[Source], say: Phrases) -> Bullets:
     def order(files: list[Source]) -> tuple[str, str]:
         work = files[0].work
         first = work.authors[0].family if work.authors else work.title or files[0].address
         return first.casefold(), work.date
 
-    return Bullets([Item([*_entry(files)]) for files in sorted(by_work(sources), key=order)])
+    return Bullets([Item([*_entry(files, say)]) for files in sorted(by_work(sources), key=order)])
 
 
-def _entry(files: Sequence[Source]) -> list[Span]:
+def _entry(files: Sequence[Source], say: Phrases) -> list[Span]:
     work = files[0].work
     when = f" ({work.date[:4] if work.venue else work.date})" if work.date else ""
-    places = ", ".join(f.address + (f.fetched and f" (fetched {f.fetched})") for f in files)
+    places = ", ".join(
+        f.address + (f.fetched and f" ({say('report.fetched', date=f.fetched)})") for f in files
+    )
     rest = " ".join(map(_stopped, filter(None, [_published(work), work.doi and f"doi:{work.doi}"])))
-    lead = [Span(f"{_stopped(_authors(work) + when)} ")] if work.authors else []
+    lead = [Span(f"{_stopped(_authors(work, say) + when)} ")] if work.authors else []
     if not work.title:
         return [*lead, Span(f"{places}{'' if lead else when}. {rest}".strip())]
     end = when + "." if when and not lead else _stopped(work.title)[len(work.title) :]
@@ -79,11 +81,11 @@ def _entry(files: Sequence[Source]) -> list[Span]:
     ]
 
 
-def _authors(work: Work) -> str:
+def _authors(work: Work, say: Phrases) -> str:
     names = [str(author) for author in work.authors if author.family != "others"]
     if len(names) > _MOST_AUTHORS or len(names) < len(work.authors):
         return f"{', '.join(names[:_MOST_AUTHORS])} et al."
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return say.listed(names)
 
 
 def _published(work: Work) -> str:

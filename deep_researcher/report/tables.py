@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from deep_researcher.evidence import Basis, Citation, Sentence
+from deep_researcher.phrases import Phrases, phrases_for
 from deep_researcher.report.notes import Notes
 from deep_researcher.report.view import Block, Claim, Grid, GridRow, Inline, Notice, Span
-from deep_researcher.report.wording import INFERRED, line, spans
-from deep_researcher.state import Cell, Table
-
-NOT_STATED, NOT_FOUND, NOT_READ = "not stated", "not found", "not read"
-DIFFER = "Sources differ:"
+from deep_researcher.report.wording import inferred_mark, line, quotation, spans
+from deep_researcher.state import Cell, Column, Table
 
 
 @dataclass(frozen=True)
@@ -36,14 +34,16 @@ class ReportTable:
 
 
 def report_table(table: Table, model: str) -> ReportTable:
+    """Programs read it, so its own words are English in a report of any language."""
+    say = phrases_for("en")
+
     def flat(cell: Cell | None) -> TableCell:
         if not (cell and cell.values):
-            return TableCell(_silence(cell, model), "source", [])
+            return TableCell(say(_silence(cell, model)), "source", [])
         text = "; ".join(value.text for value in cell.values)
         cited = [citation for value in cell.values for citation in value.citations]
-        return TableCell(
-            f"{DIFFER} {text}" if cell.values[1:] else text, cell.values[0].basis, cited
-        )
+        text = f"{say('table.differ')} {text}" if cell.values[1:] else text
+        return TableCell(text, cell.values[0].basis, cited)
 
     rows = [
         TableRow(row.label, [flat(cell) for _, cell in zip_longest(table.columns, row.cells)])
@@ -53,13 +53,15 @@ def report_table(table: Table, model: str) -> ReportTable:
 
 
 def table_blocks(table: Table, model: str, notes: Notes) -> Iterator[Block]:
+    say = notes.say
+
     def shown(cell: Cell | None) -> list[Inline]:
         if not (cell and cell.values):
-            return [Span(_silence(cell, model), "emphasis")]
-        content: list[Inline] = [Span(DIFFER, "emphasis")] if cell.values[1:] else []
+            return [Span(say(_silence(cell, model)), "emphasis")]
+        content: list[Inline] = [Span(say("table.differ"), "emphasis")] if cell.values[1:] else []
         for n, value in enumerate(cell.values):
             content += (
-                [Span("; " if n else " "), _claim(value, notes)]
+                [Span(say("marks.semicolon") if n else " "), _claim(value, notes)]
                 if content
                 else [_claim(value, notes)]
             )
@@ -69,27 +71,33 @@ def table_blocks(table: Table, model: str, notes: Notes) -> Iterator[Block]:
         GridRow(line(row.label), [shown(cell) for _, cell in zip_longest(table.columns, row.cells)])
         for row in table.rows
     ]
-    corner = "Document" if all(row.document for row in table.rows) else "Name"
-    yield Grid(corner, [line(column.name) for column in table.columns], rows)
+    corner = say("table.document" if all(row.document for row in table.rows) else "table.name")
+    yield Grid(corner, [line(column_name(column, say)) for column in table.columns], rows)
     if any(not cell.values for row in table.rows for cell in row.cells):
-        yield Notice(
-            "This report was made with no chat model, so it gives only values that are plain to "
-            f"see. A cell marked “{NOT_FOUND}” may still have one in its source."
-            if model == "none"
-            else f"This report marks a cell “{NOT_STATED}” where the passages that bear most on "
-            "it give no value."
-        )
+        key = "notice.no_model" if model == "none" else "notice.empty_cells"
+        yield Notice(say(key, mark=say.quoted(say(_silence(Cell(), model)))))
+
+
+def column_name(column: Column, say: Phrases) -> str:
+    """One that the user asked for keeps the user's words."""
+    return say.stock(column.name) if column.suggested else column.name
+
+
+def value_text(value: Sentence, say: Phrases) -> str:
+    return say.stock(value.text) if value.basis == "inferred" else value.text
 
 
 def _silence(cell: Cell | None, model: str) -> str:
     """Encoders alone miss too much to say that a source is silent."""
-    return NOT_READ if cell is None else NOT_FOUND if model == "none" else NOT_STATED
+    if cell is None:
+        return "table.not_read"
+    return "table.not_found" if model == "none" else "table.not_stated"
 
 
 def _claim(value: Sentence, notes: Notes) -> Claim:
     """A value is no sentence, and gets no stop."""
-    shown, quoted = spans(value.text), value.kind == "quote"
+    shown, quoted = spans(value_text(value, notes.say)), value.kind == "quote"
     if value.basis == "inferred":
-        shown += [Span(" "), Span(INFERRED, "emphasis")]
+        shown += inferred_mark(notes.say)
     cited = [notes.note(citation) for citation in dict.fromkeys(value.citations)]
-    return Claim([Span("“"), *shown, Span("”")] if quoted else shown, cited, quoted, value.basis)
+    return Claim(quotation(shown, notes.say) if quoted else shown, cited, quoted, value.basis)

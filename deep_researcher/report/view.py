@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from deep_researcher.evidence import Basis, Citation, Work
+from deep_researcher.phrases import Phrases, phrases_for
+
+Direction = Literal["ltr", "rtl"]
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,8 @@ Inline = Span | Claim
 @dataclass(frozen=True)
 class Prose:
     content: list[Inline]
+    direction: Direction | None = None
+    """Set where all of it runs against the report's direction."""
     kind: Literal["prose"] = "prose"
 
 
@@ -90,7 +95,7 @@ class Listing:
 @dataclass(frozen=True)
 class Comparison:
     rows: list[tuple[Claim, Claim]]
-    heads: tuple[str, str] = ("One source says", "Another says")
+    heads: tuple[str, str]
     kind: Literal["comparison"] = "comparison"
 
 
@@ -142,7 +147,8 @@ class View:
     title: str
     byline: str
     language: str
-    """An ISO 639-1 code, or empty when the text does not tell."""
+    """An ISO 639-1 code."""
+    direction: Direction
     chapters: list[Chapter]
     """From the summary to "About this report". Each format lays out the sources in its own way."""
     contents: bool
@@ -151,6 +157,10 @@ class View:
     sources: list[Source]
     """Those that are cited, in the order of their first note."""
     searches: list[Search]
+
+    @property
+    def say(self) -> Phrases:
+        return phrases_for(self.language)
 
     def notes_of(self, source: Source) -> list[Note]:
         return [note for note in self.notes if note.source == source]

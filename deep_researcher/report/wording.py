@@ -4,17 +4,19 @@ import re
 from collections.abc import Sequence
 
 from deep_researcher.evidence import Sentence
+from deep_researcher.phrases import Phrases, phrases_for
 from deep_researcher.report.escape import printable
 from deep_researcher.report.names import known_name
 from deep_researcher.report.view import Span
+from deep_researcher.text.notes import NOTES_AT
 from deep_researcher.text.sentences import is_finished
 from deep_researcher.text.words import one_line
 
-INFERRED = "(inferred)"
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 _CODE = re.compile(r"(?<!`)`([^`]+)`(?!`)")
 # The stop of "U.S." or "etc." belongs to the word, and one inside quotation marks to the quote.
 _FINAL_STOP = re.compile(r"(?<!\.[A-Za-z])(?<!\betc)(?<!\.)[.!?。！？؟।]$")
+_NUMBERED = r"(?P<n>\d[\d, –-]*)"
 
 
 def clean(text: str) -> str:
@@ -31,16 +33,44 @@ def spans(text: str) -> list[Span]:
     return [Span(part, "code" if index % 2 else "plain") for index, part in parts if part]
 
 
-def sentence_spans(sentence: Sentence) -> list[Span]:
+def sentence_spans(sentence: Sentence, say: Phrases) -> list[Span]:
     text = line(sentence.text)
     if sentence.basis == "inferred":
         # Before the stop, so that whatever splits the prose keeps the mark with its sentence.
         stop = _FINAL_STOP.search(text)
-        words, end = (text[: stop.start()], stop[0]) if stop else (text, ".")
-        return [*spans(words), Span(" "), Span(INFERRED, "emphasis"), Span(end)]
+        words, end = (text[: stop.start()], stop[0]) if stop else (text, say("marks.stop"))
+        return [*spans(words), *inferred_mark(say), Span(end)]
     if sentence.kind == "quote":
-        return [Span("“"), *spans(text), Span("”" if is_finished(text) else "”.")]
+        return quotation(spans(text), say, "" if is_finished(text) else say("marks.stop"))
     return spans(text)
+
+
+def quotation(words: Sequence[Span], say: Phrases, stop: str = "") -> list[Span]:
+    return [Span(say("marks.open")), *words, Span(say("marks.close") + stop)]
+
+
+def inferred_mark(say: Phrases) -> list[Span]:
+    # In any script, Markdown needs the space to see emphasis that starts with a bracket.
+    return [Span(" "), Span(say("report.inferred"), "emphasis")]
+
+
+def around(span: Span, phrase: str) -> list[Span]:
+    """The phrase, with the span in the place of its `{}`."""
+    before, _, after = phrase.partition("{}")
+    return [part for part in (Span(before), span, Span(after)) if part.text]
+
+
+def place(locator: str, say: Phrases) -> str:
+    """Passages keep their places in English. One that is a heading stays as it is."""
+    own, *notes = line(locator).split(NOTES_AT, 1)
+    if notes:
+        return say("place.with_notes", place=place(own, say), notes=place(notes[0], say))
+    english = phrases_for("en")
+    for key in english.keys_of("place"):
+        found = re.fullmatch(f"(.*, )?{english.pattern(key, n=_NUMBERED)}", own)
+        if found and "n" in found.groupdict():
+            return (found[1] or "") + say(key, n=found["n"])
+    return own
 
 
 def address(source: str, folders: Sequence[str] = ()) -> str:

@@ -163,9 +163,12 @@ class Researcher:
         """The best passages in `settings.docs`, which are indexed on the first call."""
         return self._library.search(query, k)
 
-    def check(self, markdown: str) -> list[Verdict]:
-        """Checks each sentence of a draft against `settings.docs`, or against its own footnotes."""
-        return self._library.check(markdown)
+    def check(self, markdown: str, *, out: PathLike | None = None) -> list[Verdict]:
+        """Checks each sentence of a draft against `settings.docs`, or against its own footnotes.
+
+        `out` names a new file, for a copy of the draft with a footnote on each claim.
+        """
+        return self._library.check(markdown, out=out)
 
     def ask(self, question: str, *, run: str | None = None, thread: str | None = None) -> Answer:
         """A short, checked answer from a run's evidence, or straight from `settings.docs`."""

@@ -52,7 +52,10 @@ def ask(
     info = _find(settings, run)
     history = _thread(settings, info, thread)
     deadline = settings.deadline and time.monotonic() + settings.deadline
-    with parts.journal(deadline) as journal, _bench(settings, parts, info, journal) as opened:
+    with (
+        parts.journal(deadline) as journal,
+        _bench(settings, parts, info, journal, asked) as opened,
+    ):
         bench, fall_back = opened
         reading = understand(asked, history.turns(), bench)
         answerer = Answerer(bench, fall_back, preferences)
@@ -105,13 +108,14 @@ def _thread(settings: Settings, run: RunInfo | None, name: str | None) -> Thread
 
 @contextmanager
 def _bench(
-    settings: Settings, parts: Parts, run: RunInfo | None, journal: Journal
+    settings: Settings, parts: Parts, run: RunInfo | None, journal: Journal, request: str
 ) -> Iterator[tuple[Workbench, FallBack]]:
     if run is None:
         settled = parts.settled(settings)
         if settled.web != settings.web:
             raise UsageError("there is nothing to ask; add --run last, --docs PATH or --web ENGINE")
-        with parts.workbench("", parts.with_model(settled), Scratch(), journal) as bench:
+        settled = parts.with_model(settled)
+        with parts.workbench("", settled, Scratch(), journal, request=request) as bench:
             yield bench, tuple
         return
 
@@ -123,13 +127,15 @@ def _bench(
         @cache
         def fall_back() -> Sequence[Source]:
             wider = given or _still_there(settings, run, journal)
-            sources, skipped = stack.enter_context(parts.sources(wider))
+            sources, skipped = stack.enter_context(parts.sources(wider, request=request))
             for item in skipped:
                 journal.skip(item)
             return sources
 
         alone = settings.replace(docs=(), web=())
-        bench = stack.enter_context(parts.workbench(run.run, alone, Scratch(), journal))
+        bench = stack.enter_context(
+            parts.workbench(run.run, alone, Scratch(), journal, request=request, evidence=passages)
+        )
         yield replace(bench, sources=[RunEvidence(run.run, passages, bench.embedder)]), fall_back
 
 

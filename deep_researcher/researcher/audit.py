@@ -1,18 +1,26 @@
 """Checks one of our reports: that each quote still stands in its source, and bears its sentence."""
 
 import re
-from collections.abc import Callable, Sequence
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 from deep_researcher.errors import ReadError, ResearchError
 from deep_researcher.evidence import Citation, Passage, Verdict
 from deep_researcher.readers import Limits, read_file
 from deep_researcher.readers.passages import split_passages
-from deep_researcher.report.escape import printable
-from deep_researcher.report.readback import NOT_RECOMPUTED, ONLY_ITS_QUOTES, Claim, read_claims
+from deep_researcher.report.escape import printable, unescape
+from deep_researcher.report.readback import (
+    NOT_RECOMPUTED,
+    ONLY_ITS_QUOTES,
+    Claim,
+    read_claims,
+    runs_named,
+)
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.runs.storage import open_storage
@@ -22,8 +30,9 @@ from deep_researcher.text.markup import plain
 from deep_researcher.verify.checker import Checker
 
 _UNJUDGED = 0.5
-_RUN = re.compile(r"\b[Rr]un:?\** `([\w-]+)`")
 _MOST_RUNS = 5
+_MARKER = re.compile(r"(?<!\\)\[\^\d+\]")
+_APPARATUS = re.compile(r"#{1,6} |\[\^\d+\]: |- \[.*\]\(#|- .*~~")
 
 
 class Audit:
@@ -42,10 +51,11 @@ class Audit:
         self._runs: list[str] = []
 
     def check(self, markdown: str) -> list[Verdict]:
-        self._runs = _RUN.findall(markdown)[-_MOST_RUNS:]
+        self._runs = runs_named(markdown)[-_MOST_RUNS:]
+        claims = read_claims(markdown)
         return [
-            replace(self._verdict(claim), text=_with_its_place(claim))
-            for claim in read_claims(markdown)
+            replace(self._verdict(claim), text=_with_its_place(claim), line=line)
+            for claim, line in zip(claims, _lines(markdown, claims), strict=True)
         ]
 
     def _verdict(self, claim: Claim) -> Verdict:
@@ -128,6 +138,30 @@ def _under(roots: Sequence[Path], name: Path) -> Path | None:
         return sum(path.parts[-len(tail.parts) :] == tail.parts for tail in tails)
 
     return max(found, key=likeness, default=None)
+
+
+def _lines(markdown: str, claims: Sequence[Claim]) -> Iterator[int]:
+    """Claims come in reading order, so each is looked for from the end of the one before."""
+    rows = markdown.split("\n")
+    shown = ["" if _APPARATUS.match(row) else _letters(_MARKER.sub("", row)) for row in rows]
+    text, starts = "".join(shown), list(accumulate(map(len, shown), initial=0))
+    labels = [_letters(row.strip(" |").split(" | ")[0]) for row in rows]
+    at, line = 0, 1
+    for claim in claims:
+        own = _letters(claim.text)
+        found = text.find(own, at)
+        # A cell's few letters may stand in another row's label too.
+        while found >= 0 and claim.cell:
+            if labels[bisect(starts, found) - 1] == _letters(claim.cell[0]):
+                break
+            found = text.find(own, found + 1)
+        if own and found >= 0:
+            at, line = found + len(own), bisect(starts, found)
+        yield line
+
+
+def _letters(markdown: str) -> str:
+    return "".join(filter(str.isalnum, unescape(markdown)))
 
 
 def _with_its_place(claim: Claim) -> str:

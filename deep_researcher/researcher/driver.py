@@ -93,6 +93,7 @@ class Driver:
             settings,
             run.store,
             self._pace,
+            request=info.topic,
             fresh=info.kind == "refresh",
             bare=bool(decision and decision["reject"]),
         )

@@ -1,15 +1,16 @@
 """What can be done with the user's documents and no chat model: index, search and check."""
 
+import os
+from collections.abc import Container
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from deep_researcher.errors import UsageError
 from deep_researcher.evidence import Hit, Passage, Skipped, Verdict
 from deep_researcher.index import IndexUpdate
 from deep_researcher.protocols import Progress, Source
-from deep_researcher.report.readback import is_our_report
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.settings import Settings
@@ -60,18 +61,37 @@ class Library:
         passages = [hit.passage for hits in rankings for hit in hits]
         return rank(query, passages, self._parts.encoders(self._settings).embedder, k)
 
-    def check(self, markdown: str, draft: Path | None = None) -> list[Verdict]:
-        """`draft` is the text's own file, which is no evidence for it unless `docs` names it."""
+    def check(
+        self, markdown: str, draft: Path | None = None, out: str | os.PathLike[str] | None = None
+    ) -> list[Verdict]:
+        """`draft` is the text's own file, and `out` a new one for a copy with footnotes."""
+        from deep_researcher.researcher.footnoting import (
+            footnoted,
+            new_file,
+            without_marks,
+            write_new,
+        )
+
+        path = None if out is None else new_file(out, markdown)
+        markdown = without_marks(markdown)
+        verdicts = self._verdicts(markdown, draft)
+        if path and not verdicts:
+            raise UsageError("the draft has no sentence to check; give Markdown or plain text")
+        if path:
+            folders = Locations.of(self._settings.docs).all
+            write_new(path, footnoted(markdown, verdicts, folders))
+        return verdicts
+
+    def _verdicts(self, markdown: str, draft: Path | None) -> list[Verdict]:
+        from deep_researcher.researcher.footnoting import is_a_report
         from deep_researcher.verify.checker import Checker
         from deep_researcher.verify.draft import check_draft
 
         encoders = self._parts.encoders(self._settings)
         checker_with = partial(Checker, languages=self._settings.entailment_languages)
-        own = draft.resolve() if draft else None
-        named = own in Locations.of(self._settings.docs).files
-        sources_of = partial(self._sources_of, None if named else own)
+        sources_of = partial(self._sources_of, self._copies_of(markdown, draft))
         markdown = markdown.replace("\r\n", "\n")
-        if is_our_report(markdown):
+        if is_a_report(markdown):
             from deep_researcher.researcher.audit import Audit
 
             checker = checker_with(encoders.entailer)
@@ -87,11 +107,33 @@ class Library:
         self._open.close()
         self._sources = []
 
-    def _sources_of(self, draft: Path | None, claim: str) -> list[Passage]:
+    def _copies_of(self, markdown: str, draft: Path | None) -> Container[str]:
+        from deep_researcher.researcher.copies import Copies
+        from deep_researcher.verify.draft import draft_paragraphs
+
+        @cache
+        def retrieved() -> list[Passage]:
+            """A retriever cannot list a document, so it is asked for each part of the draft."""
+            unlisted = [source for source in self._opened() if not hasattr(source, "passages")]
+            claims = [claim.text for some in draft_paragraphs(markdown) for claim in some]
+            found = (s.search(claim, _PASSAGES_FOR_A_CLAIM) for s in unlisted for claim in claims)
+            return list(dict.fromkeys(hit.passage for each in found for hit in each.hits))
+
+        def read(document: str) -> list[Passage]:
+            listed = (s.passages(document) for s in self._opened() if hasattr(s, "passages"))
+            return next(filter(None, listed), []) or [
+                passage for passage in retrieved() if passage.source == document
+            ]
+
+        named = Locations.of(self._settings.docs).files
+        own = draft.resolve() if draft else None
+        return Copies(markdown, own, named, read, lambda warning: self._tell([], [warning]))
+
+    def _sources_of(self, copies: Container[str], claim: str) -> list[Passage]:
         k = _PASSAGES_FOR_A_CLAIM
         while True:
             hits = self.search(claim, k)
-            others = [hit.passage for hit in hits if not _is_file(hit.passage.source, draft)]
+            others = [hit.passage for hit in hits if hit.passage.source not in copies]
             if len(others) >= _PASSAGES_FOR_A_CLAIM or len(hits) < k:
                 return others[:_PASSAGES_FOR_A_CLAIM]
             k *= 2
@@ -107,7 +149,3 @@ class Library:
     def _tell(self, skipped: list[Skipped], warnings: list[str]) -> None:
         for message in (*(f"Skipped {s.source}: {s.reason}" for s in skipped), *warnings):
             self._parts.notify(Progress(message, warning=True))
-
-
-def _is_file(source: str, path: Path | None) -> bool:
-    return path is not None and Path(source).is_absolute() and Path(source).resolve() == path

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from pathlib import Path
 
 from deep_researcher.errors import OutOfTime
 from deep_researcher.evidence import Skipped
 from deep_researcher.graph.timing import within
+from deep_researcher.language_codes import ENGLISH
 from deep_researcher.models.chat.calls import bounded
 from deep_researcher.protocols import Embedder, Notify, Progress, Source
 from deep_researcher.researcher.locations import Locations
@@ -22,10 +23,17 @@ class SourceOpener:
     """What it opens is closed with `stack`."""
 
     def __init__(
-        self, settings: Settings, embedder: Embedder, notify: Notify, stack: ExitStack
+        self,
+        settings: Settings,
+        embedder_for: Callable[[Collection[str]], Embedder],
+        notify: Notify,
+        stack: ExitStack,
+        language: str = ENGLISH,
     ) -> None:
+        """`language` is the request's."""
         self._settings = settings
-        self._embedder = embedder
+        self._choose = embedder_for
+        self._language = language
         self._notify = notify
         self._stack = stack
         self._pace: Pace | None = None
@@ -35,8 +43,6 @@ class SourceOpener:
         self, own: Sequence[object], pace: Pace | None, *, fresh: bool
     ) -> tuple[list[Source], list[Skipped]]:
         self._pace = pace
-        if pace:
-            self._embedder = PacedEmbedder(self._embedder, pace.check)
         places = Locations.of(self._remaining() if fresh else self._settings.docs)
         here = [self._files(places.files)] if places.files else []
         here += [self._zim(path) for path in places.archives]
@@ -46,6 +52,14 @@ class SourceOpener:
         if pace is None:
             return [*here, *away], self._skipped
         return [PacedSource(s, pace, aside=s in away) for s in (*here, *away)], self._skipped
+
+    def _embedder_for(self, languages: Collection[str]) -> Embedder:
+        embedder = self._choose(languages)
+        return PacedEmbedder(embedder, self._pace.check) if self._pace else embedder
+
+    @property
+    def _embedder(self) -> Embedder:
+        return self._embedder_for([self._language])
 
     def _remaining(self) -> list[str]:
         gone = [doc for doc in self._settings.docs if "://" not in doc and not Path(doc).exists()]
@@ -72,7 +86,9 @@ class SourceOpener:
                 self._check_share()
 
         updating = True
-        index = Index(self._settings, self._embedder, notify)
+        index = Index(
+            self._settings, self._embedder_for([]), notify, embedder_for=self._embedder_for
+        )
         self._stack.enter_context(closing(index))
         with self._rationed("the indexing: run `deep-researcher index` to have every file read"):
             self._skipped += index.update(paths).skipped
@@ -107,5 +123,7 @@ class SourceOpener:
         from deep_researcher.sources.web import WebSource
 
         settings = self._settings
+        if settings.wikipedia_url == Settings.model_fields["wikipedia_url"].default:
+            settings = settings.replace(wikipedia_url=f"https://{self._language}.wikipedia.org")
         web = WebSource(settings, settings.web, self._embedder, self._notify, fresh=fresh)
         return self._stack.enter_context(closing(web))

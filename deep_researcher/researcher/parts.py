@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from deep_researcher.errors import UsageError
-from deep_researcher.evidence import Skipped
+from deep_researcher.evidence import Passage, Skipped
 from deep_researcher.index.remembering import RememberingEmbedder
 from deep_researcher.journal import Journal
+from deep_researcher.language_codes import ENGLISH
 from deep_researcher.models.chat import awaits_download, from_langchain, open_chat
 from deep_researcher.models.downloads import with_sizes
 from deep_researcher.models.encoders import Encoders
@@ -27,7 +28,8 @@ from deep_researcher.researcher.pace import (
     PacedReranker,
 )
 from deep_researcher.settings import Settings
-from deep_researcher.workbench import Workbench
+from deep_researcher.text.language import language_of, languages_of
+from deep_researcher.workbench import Workbench, languages_in
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -150,14 +152,15 @@ class Parts:
 
     @contextmanager
     def sources(
-        self, settings: Settings, *, fresh: bool = False
+        self, settings: Settings, *, fresh: bool = False, request: str = ""
     ) -> Iterator[tuple[list[Source], list[Skipped]]]:
         """Every source, brought up to date, and what could not be read.
 
         With `fresh`, pages are fetched again, and a path that has gone is a warning.
         """
         with ExitStack() as stack:
-            opener = SourceOpener(settings, self.encoders(settings).embedder, self.notify, stack)
+            embedder_for = self.encoders(settings).embedder_for
+            opener = SourceOpener(settings, embedder_for, self.notify, stack, language_of(request))
             yield opener.open(self._own_sources, self._pace, fresh=fresh)
 
     @contextmanager
@@ -168,30 +171,46 @@ class Parts:
         archive: Archive,
         journal: Journal,
         *,
+        request: str = "",
+        evidence: Iterable[Passage] = (),
         fresh: bool = False,
         bare: bool = False,
     ) -> Iterator[Workbench]:
-        """A `bare` one has no chat model and no source."""
+        """With the encoders for the languages of the request and the documents.
+
+        `evidence` is read besides the sources. A `bare` one has no chat model and no source.
+        """
         chat = None if bare else self.chat(settings)
         encoders = self.encoders(settings)
         templates = Templates(None if bare else settings.prompts_dir)
         for path in templates.retired:
             journal.warn(f"{path} is not used, as that step is gone; see docs/reports.md.")
         pace = self._pace or Pace(self.notify, None, threading.Event())
-        reranker, finder = encoders.reranker, encoders.answer_finder
         with ExitStack() as stack:
             sources: list[Source] = []
             if not bare:
-                sources, skipped = stack.enter_context(self.sources(settings, fresh=fresh))
+                sources, skipped = stack.enter_context(
+                    self.sources(settings, fresh=fresh, request=request)
+                )
                 for item in skipped:
                     journal.skip(item)
+            theirs = [code for source in sources for code in languages_in(source)]
+            theirs += languages_of(passage.text for passage in evidence)
+            own = language_of(request, theirs)
+            languages = () if bare else {own, *theirs}
+            reranker = encoders.reranker_for(languages)
+            is_english = own == ENGLISH and (ENGLISH in theirs or not theirs)
+            finder = encoders.answer_finder if is_english else None
             yield Workbench(
                 run_id=run_id,
-                settings=settings,
+                settings=settings.replace(language=settings.language or own)
+                if request
+                else settings,
+                request_language=own,
                 sources=sources,
                 assistant=Assistant(chat, templates, journal) if chat else None,
                 embedder=RememberingEmbedder(
-                    PacedEmbedder(encoders.embedder, pace.check_cancelled)
+                    PacedEmbedder(encoders.embedder_for(languages), pace.check_cancelled)
                 ),
                 reranker=PacedReranker(reranker, pace) if reranker else None,
                 answer_finder=PacedAnswerFinder(finder, pace) if finder else None,

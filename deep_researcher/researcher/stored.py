@@ -134,6 +134,7 @@ class StoredRun:
             sections=section_statuses(state),
             works=cited_works(state),
             tables=[report_table(table, model) for table in state.tables],
+            language=state.language,
         )
         if stage := self.waiting_for(state):
             questions = [question.text for question in state.questions]

@@ -14,7 +14,7 @@ _MAY_CHANGE = (
     *("context_tokens", "slots", "threads", "call_timeout"),
 )
 PORTABLE = (
-    *("docs", "web", "loops", "words", "outline", "columns", "rows"),
+    *("docs", "web", "loops", "words", "outline", "columns", "rows", "language"),
     *("deadline", "max_searches", "drafting", "user"),
 )
 """What says which report is wanted. The rest says what a machine runs and where its keys go."""
@@ -35,9 +35,15 @@ def to_store(settings: Settings) -> dict[str, Any]:
 
 
 def continued(stored: dict[str, Any], current: Settings) -> Settings:
-    """For going on with the run's own report, which keeps its outline and its table."""
+    """For going on with the run's own report, which keeps its outline, table and language."""
     own = {name: stored.get(name, ()) for name in OF_ONE_REPORT}
-    return restored(stored, current).replace(**own | {"outline": checked_entries(own["outline"])})
+    own |= {"outline": checked_entries(own["outline"])}
+    return in_language(restored(stored, current), stored.get("language")).replace(**own)
+
+
+def in_language(settings: Settings, language: str | None) -> Settings:
+    """With `None` the request decides, whatever this machine's own setting is."""
+    return settings.model_copy(update={"language": None}).replace(language=language)
 
 
 def restored(stored: dict[str, Any], current: Settings) -> Settings:
@@ -46,7 +52,7 @@ def restored(stored: dict[str, Any], current: Settings) -> Settings:
         # Anyone who can write to the database could have written these.
         stored = {name: value for name, value in stored.items() if name in _SHARED}
     own = {n: v for n, v in stored.items() if n in Settings.model_fields and n not in _NOT_STORED}
-    given = {name for name in _MAY_CHANGE if current.origin(name) != "default"}
+    given = {name for name in (*_MAY_CHANGE, "language") if current.origin(name) != "default"}
     # A model in a variable or a file is a default for new runs, and no order to switch this one.
     if current.origin("model") == "argument":
         given.add("model")

@@ -22,6 +22,9 @@ class LocalSource:
     def search(self, query: str, k: int) -> Found:
         return Found(self._index.search(query, self._paths, k))
 
+    def languages(self) -> list[str]:
+        return self._index.languages(self._paths)
+
     def documents(self) -> list[str]:
         return self._index.documents(self._paths)
 

@@ -15,8 +15,8 @@ from deep_researcher.reading.pages import lines_in
 from deep_researcher.state import Column
 from deep_researcher.tables.subjects import Subject
 from deep_researcher.tables.values import has_a_form, values_in
+from deep_researcher.text.language import is_english
 from deep_researcher.text.words import STOP_WORDS, covered, stem, stems, word_count, words
-from deep_researcher.verify.language import likely_languages
 from deep_researcher.workbench import Workbench
 
 _PASSAGES, _SCANNED, _RERANKED = 8, 48, 12
@@ -144,7 +144,7 @@ def page_of(lines: Sequence[Line]) -> list[Line]:
 def _possible(passage: Passage, column: Column) -> list[Fact]:
     """A date can only come from a line that has one. Durations are known by English words."""
     facts = facts_of(passage)
-    is_foreign = column.type == "duration" and "en" not in likely_languages(passage.text)
+    is_foreign = column.type == "duration" and not is_english(passage.text)
     if has_a_form(column.type) and not is_foreign:
         return [fact for fact in facts if values_in(fact.shown, column.type)]
     return [fact for fact in facts if not _is_a_heading(fact)]

@@ -12,7 +12,7 @@ from deep_researcher.planning.brief import understand
 from deep_researcher.state import Brief, Column, Query, Row, SummaryState, Table
 from deep_researcher.tables.columns import FOR_A_CHOICE, aspects_for, column_named, plain_question
 from deep_researcher.tables.request import Wanted, wanted_in
-from deep_researcher.verify.language import likely_languages
+from deep_researcher.text.language import is_english
 from deep_researcher.workbench import Workbench
 
 _CHOICE = re.compile(r"(?i)\b(?:should|use|choose|pick|buy|best|better|pros|trade-?offs?)\b")
@@ -36,7 +36,7 @@ def brief_and_tables(request: str, bench: Workbench) -> tuple[Brief, list[Table]
         brief = understand(request, bench)
         things = brief.subjects if brief.shape == "comparison" else []
     suggested: list[str] = []
-    is_foreign = "en" not in likely_languages(request)
+    is_foreign = not is_english(request)
     may_be_one = is_foreign and brief is not None and brief.shape == "survey"
     is_a_choice = bool(things and _CHOICE.search(request))
     if not (aspects or is_a_choice) and (found or things or may_be_one):

@@ -1,17 +1,21 @@
 """Sentence boundaries as offsets, so that every sentence is an exact slice of its text."""
 
 import re
+from itertools import accumulate
+
+from deep_researcher.language_codes import ENGLISH
+from deep_researcher.text.language import language_of
 
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof sr jr st mt ft gen col lt sgt capt rev hon gov sen rep vs cf al approx "
-    "e.g i.e viz ca c v bzw z.b mme mio mrd tsd inkl vgl evtl ggf sog".split()
+    "e.g i.e viz ca c v mme".split()
 )
 _BEFORE_A_NUMBER = frozenset(
     "no nos nr fig figs eq p pp vol ch sec art ref est jan feb mar apr jun jul aug sep sept oct "
     "nov dec".split()
 )
 _OPENERS = frozenset("The This These That It In He She They However A An But We There".split())
-_GERMAN_STOP = re.compile(r"\b(?:z\. B|d\. h|u\. a)\.")
+_SURELY_ENGLISH = re.compile(r" (?:the|and|with) ")
 _AFTER_AN_ORDINAL = re.compile("Januar|Februar|März|Mai|Ju[nl]i|Oktober|Dezember|Jahrhunderts?")
 _BLOCK = re.compile(r"\S.*+(?:\n(?![^\S\n]*+\n).*+)*+")
 _NOTE = r"\[(?:\^[\w-]+|\d+|[a-z]|citation needed|note \d+)\]|:\d+(?:[–-]\d+)?(?=\s)"
@@ -31,7 +35,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     for block in _BLOCK.finditer(text):
         start = block.start()
         ends = [m.end() for m in _END.finditer(text, *block.span()) if _is_end(text, m)]
-        for end in [*ends, block.end()]:
+        for end in [*_confirmed(ends, block), block.end()]:
             piece = text[start:end]
             if stripped := piece.strip():
                 left = start + len(piece) - len(piece.lstrip())
@@ -48,6 +52,25 @@ def is_finished(sentence: str) -> bool:
     return bool(_FINISHED.search(sentence.rstrip()))
 
 
+def _confirmed(ends: list[int], block: re.Match[str]) -> list[int]:
+    """Another language's abbreviations, such as "Mio.", are known to sentencex."""
+    text, start = block.string, block.start()
+    stops = {end for end in ends if text[end - 1] == "." and end < block.end()}
+    if not stops or _SURELY_ENGLISH.search(text, start, block.end()):
+        return ends
+    if (language := language_of(text[start : min(block.end(), start + 400)])) == ENGLISH:
+        return ends
+    from sentencex import segment
+
+    def is_a_break(end: int) -> bool:
+        before = " ".join(text[max(start, end - 60) : end].split())
+        around = " ".join([before, *text[end : min(block.end(), end + 40)].split()])
+        pieces = segment(language, around.encode(errors="replace").decode())
+        return len(before) + 1 in accumulate(map(len, pieces))
+
+    return [end for end in ends if end not in stops or is_a_break(end)]
+
+
 def _is_end(text: str, mark: re.Match[str]) -> bool:
     if mark[0][0] not in ".!?":
         return True
@@ -60,9 +83,7 @@ def _is_end(text: str, mark: re.Match[str]) -> bool:
     if mark[0] != ".":
         return True
     before = re.split(r"""[\s("“\[]""", text[max(0, mark.start() - 20) : mark.start()])[-1]
-    if _GERMAN_STOP.search(text[max(0, mark.start() - 5) : mark.end() + 4]) or (
-        _is_list_number(before) and _AFTER_AN_ORDINAL.fullmatch(following)
-    ):
+    if _is_list_number(before) and _AFTER_AN_ORDINAL.fullmatch(following):
         return False
     if before.lower() in _ABBREVIATIONS and before not in ("C", "V"):
         return False

@@ -2,14 +2,19 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from Stemmer import Stemmer
+from Stemmer import Stemmer, algorithms
+
+from deep_researcher.language_codes import ENGLISH, NAMES
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+")
+_MARKS = "\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0df3"  # Vowel signs, which `\w` lacks.
+_UNSPACED = CJK + "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"  # With Thai, Lao, Burmese and Khmer.
+_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]+|[{_MARKS}])+")
 _CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]+")
-_SNOWBALL = Stemmer("english", maxCacheSize=0)
+_SOUTHEAST = re.compile("[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]+")
+_BY_SCRIPT = {"CYRILLIC": "ru", "GREEK": "el", "ARABIC": "ar", "DEVANAGARI": "hi", "TAMIL": "ta"}
 
 STOP_WORDS = frozenset(
     "a an the of in on at to for from by with and or but is are was were be been being it its "
@@ -26,7 +31,21 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    return str(_SNOWBALL.stemWord(word)) if word.isalpha() else word
+    """By its script alone, so that a word has the same stem in every text."""
+    if not word[:1].isalpha() or any(map(str.isdigit, word)) or "_" in word:
+        return word
+    return stem_in(word, _BY_SCRIPT.get(unicodedata.name(word[0], "?").split()[0], ENGLISH))
+
+
+def stem_in(word: str, language: str) -> str:
+    stemmer = _stemmer(language)
+    return str(stemmer.stemWord(word)) if stemmer else word
+
+
+@cache
+def _stemmer(language: str) -> Stemmer | None:
+    name = NAMES[language].lower()
+    return Stemmer(name, maxCacheSize=0) if name in algorithms() else None
 
 
 def stems(text: str) -> set[str]:
@@ -40,9 +59,10 @@ def covered(text: str, by: str) -> float:
 
 
 def word_count(text: str) -> int:
-    """Length as a reader feels it: two Chinese or Japanese characters make about a word."""
+    """Length as a reader feels it: two Chinese characters, or five Thai ones, make a word."""
     spaced, runs = (text, 0) if text.isascii() else _CJK.subn(" ", text)
-    return len(spaced.split()) + (len(text) - len(spaced) + runs) // 2
+    further = 0 if text.isascii() else sum(len(run) // 5 for run in _SOUTHEAST.findall(text))
+    return len(spaced.split()) + (len(text) - len(spaced) + runs) // 2 + further
 
 
 def one_line(text: str) -> str:

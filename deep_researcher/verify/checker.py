@@ -11,7 +11,7 @@ from deep_researcher.protocols import Entailer, Entailment
 from deep_researcher.text.markup import plain
 from deep_researcher.verify import links, qualifiers, rules
 from deep_researcher.verify.clauses import clauses
-from deep_researcher.verify.language import likely_languages
+from deep_researcher.verify.foreign import ForeignCheck
 from deep_researcher.verify.lines import (
     Line,
     Search,
@@ -48,12 +48,6 @@ _CLAUSE_ENTAILED = 0.2
 """Lower, because a clause that has lost its subject is harder to recognise."""
 _CONTRADICTED = 0.7
 _SAME_SUBJECT = 0.4
-_STRICT_OVERLAP = 0.9
-_FOREIGN_NEGATION = re.compile(
-    r"\b(?:nicht|kein\w*|nie|pas|jamais|aucun\w*|no|nunca|non|não|niet|geen|inte|ikke|değil|tidak|"
-    r"не|нет|لا|لم|לא)\b|[不没沒未非無无않]|ない|なかった|ません",
-    re.I,
-)
 
 
 @dataclass
@@ -79,11 +73,11 @@ class _Case:
 class Checker:
     def __init__(self, entailer: Entailer, *, languages: str = "en") -> None:
         self._entailer = entailer
-        self._languages = {code.strip().lower() for code in languages.split(",")}
+        self._foreign = ForeignCheck(entailer, languages)
 
     def knows(self, text: str) -> bool:
         """If not, only figures, names and wording are checked."""
-        return "*" in self._languages or bool(self._languages & likely_languages(text))
+        return self._foreign.knows(text)
 
     def check(self, claim: str, passages: Sequence[Passage]) -> Verdict:
         return self.check_all([(claim, passages)])[0]
@@ -115,10 +109,10 @@ class Checker:
         case = _Case(text, claim, search, search.fewest())
         if same := next((line for line in lines if _bare(line.text) == _bare(whole) != ""), None):
             case.verdict = Verdict(text, "supported", 1.0, [same.citation])
+        elif foreign := self._foreign.verdict(text, lines):
+            case.verdict = foreign
         elif not case.lines:
             case.verdict = Verdict(text, "unsupported", 0.0, reason="no source speaks of this")
-        elif not (self.knows(claim) and self.knows(" ".join(line.text for line in case.lines))):
-            case.verdict = _by_wording(case)
         return case
 
     def _decide(self, cases: list[_Case]) -> list[Verdict]:
@@ -203,18 +197,3 @@ def _strength(case: _Case, coverage: float, faults: int) -> float:
 
 def _log_odds(chance: float) -> float:
     return math.log((chance + 1e-4) / (1 - chance + 1e-4))
-
-
-def _by_wording(case: _Case) -> Verdict:
-    """With no model to read it, a claim must keep to the words of one source sentence."""
-    case.lines = case.lines[:1]
-    coverage = case.search.coverage(case.lines)
-    reasons = [rule(case.claim, case.lines) for rule in _NEUTRAL_RULES]
-    if len({len(_FOREIGN_NEGATION.findall(t)) for t in (case.claim, case.lines[0].text)}) > 1:
-        reasons.append("its negation differs from the source's")
-    if coverage < _STRICT_OVERLAP:
-        reasons.append("its wording is not the source's, in a language that the checker can't read")
-    if reason := next(filter(None, reasons), ""):
-        near = case.citations() if coverage >= _SAME_SUBJECT else []
-        return Verdict(case.text, "unsupported", coverage * 0.45, near, reason)
-    return Verdict(case.text, "supported", coverage * 0.75, case.citations())

@@ -120,6 +120,27 @@ def compare(entailer: Entailer, pairs: Sequence[tuple[str, str]]) -> list[Relati
     return relations
 
 
+def overrules(entailer: Entailer, old: str, new: str, context: str) -> bool:
+    """Whether `new` contradicts `old`, if it is about the subject that `context` names.
+
+    They may then share too few words for `compare`, but one must have all of the other's.
+    """
+    one, other = _Statement.of(old), _Statement.of(new)
+    given = terms(context)
+    if not (one.topic - given <= other.topic or other.topic - given <= one.topic):
+        return False
+    if not one.topic & other.topic - _VAGUE or _different_subjects(one, other):
+        return False
+    if _UNNAMED.search(one.text) or _UNNAMED.search(other.text):
+        return False
+    if any(one.date) and one.date != other.date and _amounts_differ(one, other):
+        return False
+    if _values(other) <= _values(one) and is_negated(one.text) == is_negated(other.text):
+        return False
+    premise = f"{context}. {other.text}" if context else other.text
+    return entailer.judge([(premise, one.text)])[0].contradicts >= _SURE
+
+
 def _suspected(one: _Statement, other: _Statement) -> Relation:
     shared = len(one.topic & other.topic)
     if shared < 2 or shared < _SHARED * min(len(one.topic), len(other.topic)):

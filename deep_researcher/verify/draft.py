@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from deep_researcher.evidence import Passage, Verdict
 from deep_researcher.text.markdown import FRONT_MATTER, Leaf, leaves
@@ -10,6 +11,7 @@ from deep_researcher.text.sentences import is_finished, split_sentences
 from deep_researcher.text.words import word_count
 from deep_researcher.verify.checker import Checker
 from deep_researcher.verify.lines import points_back
+from deep_researcher.verify.places import spans_in
 
 _HIDDEN = re.compile(
     r"<!--(?:(?!<!--).)*?-->|<(script|style|pre|h[1-6])\b(?:(?!<\1).)*?</\1>|^\$\$.*?\$\$",
@@ -29,30 +31,70 @@ _NOT_WORDS = re.compile(
     r"!\[[^\]]*\]\([^)]*\)|\s?\[\^[^\]]+\]|\s?(?<![\w\]])(?:\[\d+(?:[,–-] ?\d+)*\])+(?!\()|"
     r"\[!\w+\]|</?(?:a|b|i|p|br|em|strong|span|div|sup|sub|img|details|summary|li|ul|ol)\b[^<>]*>"
 )
+_UNREAD = re.compile(f"(?sm:{_HIDDEN.pattern})|{_NOT_WORDS.pattern}")
+
+
+@dataclass(frozen=True)
+class DraftClaim:
+    text: str
+    """Without markup. A table's row has the names of its columns."""
+    written: str
+    line: int
+    """Where it begins, from 1."""
+    end: tuple[int, int]
+    """The line and the column at which a footnote's marker belongs."""
 
 
 def check_draft(
     markdown: str, search: Callable[[str], Sequence[Passage]], checker: Checker
 ) -> list[Verdict]:
-    items = []
+    items, lines = [], []
     for paragraph in draft_paragraphs(markdown):
-        for before, sentence in zip(["", *paragraph], paragraph, strict=False):
-            passages = list(search(sentence))
-            if before and points_back(sentence):
-                passages += search(f"{before} {sentence}")
-            items.append((sentence, passages))
-    return checker.check_all(items)
+        for before, claim in zip([None, *paragraph], paragraph, strict=False):
+            passages = list(search(claim.text))
+            if before and points_back(claim.text):
+                passages += search(f"{before.text} {claim.text}")
+            items.append((claim.text, passages))
+            lines.append(claim.line)
+    verdicts = checker.check_all(items)
+    return [replace(verdict, line=line) for verdict, line in zip(verdicts, lines, strict=True)]
 
 
-def draft_paragraphs(markdown: str) -> list[list[str]]:
-    text = markdown.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    front = FRONT_MATTER.match(text)
+def draft_paragraphs(markdown: str) -> list[list[DraftClaim]]:
+    text = with_plain_line_ends(markdown)
+    if front := FRONT_MATTER.match(text):
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    lines = text.split("\n")
     paragraphs = []
-    for block in _blocks(text[front.end() :] if front else text):
-        if not _ONLY_A_LINK.fullmatch(block.strip()):
-            words = re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", plain(_NOT_WORDS.sub("", block)))
-            paragraphs.append(list(filter(_states_something, split_sentences(words))))
+    for leaf, blocks in _blocks(text):
+        source = "\n".join(lines[leaf.start : leaf.end])
+        groups = [_sentences(block) for block in blocks]
+        # What is not checked is placed too, so that its words are not taken for a claim's.
+        spans = iter(spans_in(source, [s for group in groups for s in group], _UNREAD))
+        for block, group in zip(blocks, groups, strict=True):
+            placed = [_placed(s, source, next(spans), leaf.start + 1) for s in group]
+            if not (_NO_CLAIM.match(block) or _ONLY_A_LINK.fullmatch(_untasked(block).strip())):
+                paragraphs.append([claim for claim in placed if _states_something(claim.text)])
     return list(filter(None, paragraphs))
+
+
+def with_plain_line_ends(markdown: str) -> str:
+    return markdown.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _sentences(block: str) -> list[str]:
+    shown = plain(_NOT_WORDS.sub("", _untasked(block)))
+    return split_sentences(re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", shown))
+
+
+def _untasked(block: str) -> str:
+    return _TASK.sub("", block, count=1)
+
+
+def _placed(sentence: str, source: str, span: range, top: int) -> DraftClaim:
+    first, last = (top + source.count("\n", 0, offset) for offset in (span.start, span.stop))
+    column = span.stop - source.rfind("\n", 0, span.stop) - 1
+    return DraftClaim(sentence, source[span.start : span.stop], first, (last, column))
 
 
 def _states_something(sentence: str) -> bool:
@@ -61,7 +103,7 @@ def _states_something(sentence: str) -> bool:
     return not asks and word_count(sentence) >= fewest and any(map(str.isalpha, sentence))
 
 
-def _blocks(text: str) -> Iterator[str]:
+def _blocks(text: str) -> Iterator[tuple[Leaf, list[str]]]:
     """Paragraphs, items and rows, outside the sections that only list things."""
     skipping, names = 0, tuple[str, ...]()
     for leaf in leaves(text):
@@ -71,12 +113,10 @@ def _blocks(text: str) -> Iterator[str]:
         if leaf.kind == "header":
             names = leaf.cells
         elif leaf.kind == "row" and not skipping:
-            yield "; ".join(
-                f"{n}: {cell}" for n, cell in zip(names, leaf.cells, strict=True) if cell
-            )
+            named = (f"{n}: {cell}" for n, cell in zip(names, leaf.cells, strict=True) if cell)
+            yield leaf, ["; ".join(named)]
         elif leaf.kind in ("paragraph", "heading", "html") and not skipping:
-            entries = _NEXT_ENTRY.split(_HIDDEN.sub("", rest))
-            yield from (_TASK.sub("", e, count=1) for e in entries if not _NO_CLAIM.match(e))
+            yield leaf, _NEXT_ENTRY.split(_HIDDEN.sub("", rest))
 
 
 def _heading(leaf: Leaf) -> tuple[int, str, str]:

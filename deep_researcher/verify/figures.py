@@ -2,36 +2,21 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-_CARDINALS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen"
-)
-_ORDINALS = (
-    "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
-    "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {
-    **{word: n for names in (_CARDINALS, _ORDINALS) for n, word in enumerate(names.split())},
-    **{word: 20 + 10 * n for n, word in enumerate(_TENS.split())},
-    **{"dozen": 12, "twice": 2, "double": 2, "doubled": 2, "tripled": 3, "quadrupled": 4},
-    **{"both": 2, "pair": 2, "single": 1, "half": 50, "decade": 10, "century": 100},
-}
+from deep_researcher.verify.numerals import Numeral, numerals
+
 _IDIOMATIC = frozenset(
     "zero one first second twice double doubled tripled quadrupled both pair single half decade "
     "century".split()
 )
-_SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
-_SCALES |= {"bn": 1e9, "mn": 1e6}
 _UNITS = {
     "percentage points": r"percentage points?",
     "%": r"%|per ?cent|pct",
     "dollars": r"\$|(?:us )?dollars?|usd",
     "euros": r"€|euros?|eur",
     "pounds": r"£|pounds?|gbp|lbs?",
-    "yen": r"¥|yen",
+    "yen": r"¥|yen|jpy",
     "square km": r"km2|(?:square|sq\.?) (?:km|kilomet(?:er|re)s?)",
     "square miles": r"mi2|(?:square|sq\.?) mi(?:les?)?",
     "km/h": r"km/h|kph|kilomet(?:er|re)s (?:per|an) hour",
@@ -69,14 +54,6 @@ _UNITS = {
     **{f"{unit}s": f"{unit}s?" for unit in ("barrel", "gallon", "cent")},
 }
 _UNIT = re.compile(rf"[ -]?(?:{'|'.join(f'({unit})' for unit in _UNITS.values())})(?![^\W_])", re.I)
-_NUMBER = re.compile(
-    r"(?P<sign>(?<![^\s(])[-−](?=\d))?(?P<currency>[$€£¥] ?)?(?:"
-    r"(?<![A-Za-z\d_])(?P<digits>\d{1,3}(?:[, ]\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)"
-    rf"|\b(?P<tens>(?:{_TENS.replace(' ', '|')})[- ](?!ten))?(?P<word>{'|'.join(_WORDS)})\b"
-    rf"|\ban?(?= (?:{'|'.join(_SCALES)})\b))"
-    rf"(?P<scale>(?:[ -]?(?:{'|'.join(_SCALES)})\b)*)",
-    re.I,
-)
 AT_MOST = (
     "up to",
     "at most",
@@ -102,6 +79,8 @@ class Figure:
     """A bound or a direction before it: "up to", "more than", "from"."""
     following: str = ""
     """The words after it, up to the next figure or mark: what it counts."""
+    start: int = field(default=0, compare=False)
+    """Its place in the text, once that is in Unicode's form NFKC."""
 
     @property
     def is_year(self) -> bool:
@@ -110,56 +89,44 @@ class Figure:
 
 def figures(text: str) -> list[Figure]:
     text = unicodedata.normalize("NFKC", text)
-    matches = list(_NUMBER.finditer(text))
+    numbers = numerals(text)
     found = []
-    for n, match in enumerate(matches):
-        closing = match
-        if n + 1 < len(matches) and _RANGE.fullmatch(text, match.end(), matches[n + 1].start()):
-            closing = matches[n + 1]
-        opening = matches[n - 1] if n else None
-        found.append(_short_year(text, opening, match) or _figure(text, match, closing))
+    for n, number in enumerate(numbers):
+        closing = number
+        if n + 1 < len(numbers) and _RANGE.fullmatch(text, number.end, numbers[n + 1].start):
+            closing = numbers[n + 1]
+        short = _short_year(text, numbers[n - 1], number) if n else None
+        found.append(short or _figure(text, number, closing))
     return found
 
 
-def _short_year(text: str, opening: re.Match[str] | None, match: re.Match[str]) -> Figure | None:
+def _short_year(text: str, opening: Numeral, number: Numeral) -> Figure | None:
     """The end of "1973–74" or "the 1980s and 90s", but not the month of "2011-12-05"."""
-    if opening and re.match(r"[12]\d{3}[-–/]\d\d(?![-/]?\d)", text[opening.start() :]):
-        year = opening[0][:2] + match[0]
-        if year > opening[0]:
-            return Figure(year, year)
-    if opening and re.match(
-        r"[12]\d\d0s(?:,| and| or| to|[-–]) ?['’]?\d0s", text[opening.start() :]
-    ):
-        decade = str(int(opening[0][:2] + match[0]) + 100 * (match[0] < opening[0][2:]))
-        return Figure(decade, decade)
+    both, first, last = text[opening.start : opening.start + 20], opening.digits, number.digits
+    if re.match(r"[12]\d{3}[-–/]\d\d(?![-/]?\d)", both) and (year := first[:2] + last) > first:
+        return Figure(year, year, start=number.start)
+    if re.match(r"[12]\d\d0s(?:,| and| or| to|[-–]) ?['’]?\d0s", both) and last.isdigit():
+        decade = str(int(first[:2] + last) + 100 * (last < first[2:]))
+        return Figure(decade, decade, start=number.start)
     return None
 
 
-def _figure(text: str, match: re.Match[str], closing: re.Match[str]) -> Figure:
+def _figure(text: str, number: Numeral, closing: Numeral) -> Figure:
     """In "75 to 200 million tonnes", the closing number's scale and unit count for both."""
-    number, last = _number(match), _number(closing)
-    own_unit = _UNIT.match(text, match.end())
-    shares = not (own_unit or match["scale"] or re.fullmatch(r"1\d{3}|20\d\d", match[0]))
-    unit = _UNIT.match(text, closing.end()) if shares else own_unit
-    unit = _UNIT.match(match["currency"] or "") or unit
+    bare = text[number.start : number.end]
+    own_unit = _UNIT.match(text, number.end)
+    shares = not (own_unit or number.scale != 1 or re.fullmatch(r"1\d{3}|20\d\d", bare))
+    unit = _UNIT.match(text, closing.end) if shares else own_unit
+    unit = _UNIT.match(number.currency) or unit
     name = list(_UNITS)[(unit.lastindex or 1) - 1] if unit else ""
-    written = match[0] + (own_unit[0] if own_unit else "")
-    if number is None:
-        return Figure(written, match["digits"], name)
-    scaled = closing if shares and last is not None and number < last else match
-    for word in re.findall(r"[a-z]+", scaled["scale"].lower()):
-        number *= _SCALES.get(word, 1)
-    idiomatic = match[0].lower() in _IDIOMATIC and not own_unit
-    lead = _LEAD.search(text, max(0, match.start() - 25), match.start())
-    value = f"{-number if match['sign'] else number:.14g}"
-    rest = text[match.start() + len(written) :][:60]
+    written = bare + (own_unit[0] if own_unit else "")
+    if number.count is None:
+        return Figure(written, number.digits, name, start=number.start)
+    is_less = closing.count is not None and abs(number.count) < abs(closing.count)
+    value = number.count * (closing if shares and is_less else number).scale
+    idiomatic = bare.lower() in _IDIOMATIC and not own_unit
+    lead = _LEAD.search(text, max(0, number.start - 25), number.start)
+    rest = text[number.start + len(written) :][:60]
     following = re.split(r"[\d,.;:()]| (?:and|or|but) ", rest, maxsplit=1)[0]
-    return Figure(written, value, name, idiomatic, lead[1].lower() if lead else "", following)
-
-
-def _number(match: re.Match[str]) -> float | None:
-    """None for a version such as 1.2.3, which is compared as written."""
-    if digits := match["digits"]:
-        return None if digits.count(".") > 1 else float(re.sub("[, ]", "", digits))
-    tens = _WORDS.get((match["tens"] or "").lower().rstrip("- "), 0)
-    return tens + _WORDS.get((match["word"] or "").lower(), 1)
+    bound = lead[1].lower() if lead else ""
+    return Figure(written, f"{value:.14g}", name, idiomatic, bound, following, number.start)

@@ -69,8 +69,9 @@ def terms(text: str) -> set[str]:
 
 
 def passage_lines(passages: Sequence[Passage]) -> list[Line]:
+    """In an order of their own, so that no verdict depends on a folder's path or a search's ties."""
     lines: list[Line] = []
-    for passage in dict.fromkeys(passages):
+    for passage in sorted(dict.fromkeys(passages), key=lambda p: (p.title, p.position, p.text)):
         previous, identity = None, passage.id
         for quote in _pieces(passage):
             citation = Citation(passage.source, passage.locator, quote, identity)

@@ -79,7 +79,7 @@ class Desk:
         if request.outline is not None:
             # As a setting, a string would name a file on this machine.
             given["outline"] = entries_of(request.outline)
-        settings = self._defaults.replace(**given)
+        settings = self._defaults.replace(**given | {"language": request.language or None})
         docs = self._permitted(settings.docs)
         docs += [str(self.uploads.folder(request.upload))] if request.upload else []
         # The command line would search the web. Here that takes an explicit choice.

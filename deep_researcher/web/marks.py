@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from deep_researcher import Step
 from deep_researcher.evidence import Sentence
+from deep_researcher.phrases import phrases_for
+from deep_researcher.report.tables import value_text
 from deep_researcher.report.wording import line, sentence_spans, spans
 from deep_researcher.state import ClaimChange, SummaryState
 
@@ -39,8 +41,9 @@ def marks_of(steps: Sequence[Step]) -> list[Mark]:
 
 def _shown(sentence: Sentence, state: SummaryState) -> str:
     """A change to a table names its row and column, and the cell shows only the value."""
+    say = phrases_for(state.language)
     values = (value for table in state.tables for value in table.values)
     for value in values if sentence not in state.sentences else ():
         if value.citations == sentence.citations and value.text.rstrip(".") in sentence.text:
-            return "".join(span.text for span in spans(value.text))
-    return "".join(span.text for span in sentence_spans(sentence))
+            return "".join(span.text for span in spans(value_text(value, say)))
+    return "".join(span.text for span in sentence_spans(sentence, say))

@@ -9,7 +9,9 @@ from fastapi import APIRouter, Request
 from starlette.responses import FileResponse, Response
 
 from deep_researcher.export.stored import build_view, has_view
+from deep_researcher.report.direction import apart, directed
 from deep_researcher.report.standing import standing
+from deep_researcher.report.view import View
 from deep_researcher.runs.info import RunInfo
 from deep_researcher.web.access import COOKIE
 from deep_researcher.web.api import TheDesk, get_job
@@ -85,7 +87,7 @@ def run_page(desk: TheDesk, run: str) -> dict[str, Any]:
     return {
         "record": report.to_dict(),
         "step": len(steps),
-        "view": asdict(build_view(report, steps)) if state else None,
+        "view": _shown(build_view(report, steps)) if state else None,
         "headings": [section.heading for section in state.sections] if state else [],
         "deepened": state.deepening.heading if state and state.deepening else None,
         "marks": marks_of(steps) if state else [],
@@ -130,6 +132,20 @@ def copy_upload(desk: TheDesk, upload: UploadId) -> str:
 @router.delete("/page/uploads/{upload}", status_code=204)
 def remove_upload(desk: TheDesk, upload: UploadId, name: str) -> None:
     desk.remove_upload(upload, name)
+
+
+def _shown(view: View) -> dict[str, Any]:
+    """With the wording of the parts that the page lays out in its own way."""
+    say = view.say
+
+    def entry(label: str, quotes: int) -> str:
+        parts = (label, say("report.quotes", n=quotes))
+        return " · ".join(apart(part, view.direction) for part in parts)
+
+    return asdict(directed(view)) | {
+        "labels": {name: say(f"heading.{name}") for name in ("contents", "sources")},
+        "entries": [entry(source.label, len(view.notes_of(source))) for source in view.sources],
+    }
 
 
 def _job_row(entry: Entry, info: RunInfo | None) -> dict[str, Any]:

@@ -43,6 +43,9 @@ class Start(_Request):
     rows: Annotated[str, Field(max_length=50_000)] | list[Text] | None = Field(
         default=None, description="The things or files that it compares, likewise"
     )
+    language: Annotated[str, Field(max_length=100)] | None = Field(
+        default=None, description='The language to write in, as "de"; "" asks for the topic\'s'
+    )
     review: bool | None = None
 
 
@@ -94,6 +97,7 @@ class Defaults(BaseModel):
     outline: list[str]
     columns: list[str]
     rows: list[str]
+    language: str | None
     review: bool
     max_file_mb: int
     suffixes: list[str] = Field(description="Of the files that are read from a folder or an upload")
@@ -148,6 +152,7 @@ class Run(BaseModel):
     run: str
     status: Status
     topic: str
+    language: str
     model: str
     report: str | None
     loops: int

@@ -8,6 +8,7 @@ from typing import Any
 from deep_researcher import Researcher, Settings, Step
 from deep_researcher.errors import ResearchError, StoreError
 from deep_researcher.protocols import Progress
+from deep_researcher.researcher.stored_settings import in_language
 from deep_researcher.web.feed import Feed
 from deep_researcher.web.queue import Entry, Queue
 from deep_researcher.web.schemas import Answer
@@ -118,7 +119,8 @@ class Worker:
         elif entry.parent:
             researcher.refresh(entry.parent)
         else:
-            researcher.settings = self._settings.replace(**arguments)
+            language = arguments.pop("language", self._settings.language) or None
+            researcher.settings = in_language(self._settings, language).replace(**arguments)
             researcher.run(entry.text)
         return None
 

@@ -68,13 +68,6 @@ def periods(text: str, *, day_first: bool = True) -> list[Period]:
     return sorted(found, key=lambda period: period.start)
 
 
-def spelt(day: str) -> str:
-    """An ISO date, or as much of one as is known, in words."""
-    parts = [int(part) for part in day.split("-")]
-    year = [str(parts.pop(0))] if parts[0] > 12 else []
-    return " ".join([*map(str, parts[1:]), *(_MONTHS[month - 1] for month in parts[:1]), *year])
-
-
 def _period(match: re.Match[str], day_first: bool) -> Period:
     parts = match.groupdict()
     name = (parts.pop("name", None) or "").title()[:3]

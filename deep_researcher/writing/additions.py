@@ -16,11 +16,15 @@ _ON_THE_SUBJECT, _SAME_SECTION = 0.35, 0.5
 
 
 def new_paragraphs(
-    pool: Pool, novel: Collection[Fact], published: Sequence[Sentence], topic: str, room: int
+    pool: Pool,
+    novel: Collection[Fact],
+    published: Sequence[Sentence],
+    topics: Sequence[str],
+    room: int,
 ) -> list[Paragraph]:
     """Quotations of the `novel` facts, from the best passage on, until `room` words are used."""
     said = DuplicateFilter(sentence.text for sentence in published)
-    subjects = [topic, *(sentence.text for sentence in published)]
+    subjects = [*topics, *(sentence.text for sentence in published)]
     paragraphs: list[Paragraph] = []
     for key, facts in pool.facts.items():
         chosen: list[Fact] = []

@@ -15,7 +15,7 @@ from deep_researcher.verify.conflicts import compare
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.pool import Pool
 
-_COMPARABLE = 0.7
+COMPARABLE = 0.7
 _NEIGHBOURS = 3
 
 
@@ -45,7 +45,7 @@ def compare_sources(sentences: Sequence[Sentence], pool: Pool, entailer: Entaile
         return found
     pairs = []
     for own, row in zip(used, pool.vectors(used) @ pool.vectors(facts).T, strict=True):
-        near = [facts[i] for i in np.argsort(-row) if row[i] >= _COMPARABLE]
+        near = [facts[i] for i in np.argsort(-row) if row[i] >= COMPARABLE]
         others = [other for other in near if other.passage.source != own.passage.source]
         pairs += [(own, other) for other in others[:_NEIGHBOURS]]
     relations = compare(entailer, [(own.text, other.text) for own, other in pairs])

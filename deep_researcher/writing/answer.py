@@ -11,6 +11,7 @@ from deep_researcher.reading.facts import Fact, attributed, subject_of_document
 from deep_researcher.reading.lookup import Lookup
 from deep_researcher.reading.succession import when
 from deep_researcher.state import Paragraph, Question
+from deep_researcher.text.language import language_of
 from deep_researcher.text.sentences import is_finished
 from deep_researcher.verify.inference import rests_on
 from deep_researcher.workbench import Workbench
@@ -42,7 +43,11 @@ def answer_to(
 def write_answer(finding: Finding, writer: Writer, bench: Workbench) -> list[Sentence]:
     """Quotes where no model wrote. Nothing if the lines do not bear out what it wrote."""
     lines = with_antecedents(finding.lines)
-    [reply] = writer.replies([_prompt(finding, writer.wishes)]) if finding.question else [None]
+    [reply] = (
+        writer.replies([_prompt(finding, writer.wishes, bench.request_language)])
+        if finding.question
+        else [None]
+    )
     if not (texts := writer.sentences_in(reply, lines)):
         return [line.quoted for line in lines]
     passed = list(filter(None, writer.checked(texts, lines))) or _inferred(texts[0], finding, bench)
@@ -50,8 +55,9 @@ def write_answer(finding: Finding, writer: Writer, bench: Workbench) -> list[Sen
 
 
 def _earlier(line: Fact, bench: Workbench) -> Sentence:
-    date, stop = when(line.passage, bench), "" if is_finished(line.text) else "."
-    text = f"Earlier{f' ({date})' if date else ''}: “{line.text}”{stop}"
+    date, say = when(line.passage, bench), bench.say
+    quote = say.quoted(line.text) + ("" if is_finished(line.text) else say("marks.stop"))
+    text = say("report.earlier_on" if date else "report.earlier", date=date, quote=quote)
     return Sentence(text, "written", [line.citation])
 
 
@@ -64,7 +70,7 @@ def _inferred(text: str, finding: Finding, bench: Workbench) -> list[Sentence]:
     return [Sentence(text, "written", quotes, "inferred"), *quoted]
 
 
-def _prompt(finding: Finding, wishes: Sequence[str]) -> Prompt:
+def _prompt(finding: Finding, wishes: Sequence[str], language: str) -> Prompt:
     lines = with_antecedents(finding.lines)
     values = {
         "question": finding.question,
@@ -74,7 +80,8 @@ def _prompt(finding: Finding, wishes: Sequence[str]) -> Prompt:
         ],
         "preferences": wishes,
     }
-    return Prompt("write_fact", values, 30 + estimate_tokens(" ".join(map(attributed, lines))))
+    room = 30 + estimate_tokens(" ".join(map(attributed, lines)))
+    return Prompt("write_fact", values, room, language=language)
 
 
 def _background(line: Fact) -> str:
@@ -83,5 +90,6 @@ def _background(line: Fact) -> str:
 
 def _keeps_the_answer(sentences: Sequence[Sentence], finding: Finding) -> bool:
     source = " ".join(line.shown for line in finding.lines)
-    is_a_span = share(finding.answer, source) > 0.5
-    return not is_a_span or share(finding.answer, " ".join(s.text for s in sentences)) > 0.5
+    text, theirs = " ".join(sentence.text for sentence in sentences), language_of(source)
+    is_a_span = share(finding.answer, source) > 0.5 and language_of(text, [theirs]) == theirs
+    return not is_a_span or share(finding.answer, text) > 0.5

@@ -10,14 +10,11 @@ from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.names import bare_title
 from deep_researcher.prompting.assistant import Prompt
 from deep_researcher.reading.facts import section_of
+from deep_researcher.text.language import language_of
 from deep_researcher.text.markup import plain
 from deep_researcher.text.words import STOP_WORDS, covered, stem, stems, word_count, words
 from deep_researcher.workbench import Workbench
 
-_RESERVED = (
-    *("Summary", "Contents", "Open questions", "About this report", "Sources", "References"),
-    *("Nearest passages", "What changed", "Where the sources disagree", "Abstract"),
-)
 _EXCERPT_WORDS = 90
 _SUBJECT_WORDS = 25
 _LONGEST = 14
@@ -37,7 +34,10 @@ def name_sections(
     if bench.assistant:
         subject = " ".join(" ".join(taken[:1]).split()[:_SUBJECT_WORDS])
         values = ({"text": _excerpt(section), "subject": subject} for section in sections)
-        prompts = [Prompt("heading", each, 28, stop=["\n"]) for each in values]
+        prompts = [
+            Prompt("heading", each, 28, stop=["\n"], language=language_of(each["text"]))
+            for each in values
+        ]
         with suppress(OutOfTime):
             for reply in bench.assistant.write(prompts):
                 proposed.append("" if reply.cut_off else _tidied(reply.text))
@@ -49,9 +49,9 @@ def name_sections(
             bench.journal.note("heading", text=own, kept=False, reason="not borne out by its text")
             own = ""
         options = [own, _shared_heading(passages), _key_words(text, texts)]
-        used = [stems(other) for other in (*_RESERVED, *taken, *headings, "")]
+        used = [stems(other) for other in (*bench.say.headings, "Abstract", *taken, *headings, "")]
         usable = (o for o in options if stems(o) not in used and word_count(o) <= _LONGEST)
-        headings.append(next(usable, f"Further findings, part {len(taken) + len(headings)}"))
+        headings.append(next(usable, bench.say("report.further", n=len(taken) + len(headings))))
     return headings
 
 

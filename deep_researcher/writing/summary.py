@@ -11,6 +11,7 @@ from deep_researcher.prompting.assistant import Prompt
 from deep_researcher.reading.facts import fact_behind
 from deep_researcher.reading.references import leans_back
 from deep_researcher.state import Brief, Section
+from deep_researcher.text.language import language_of
 from deep_researcher.text.replies import drafted_sentences, without_last_clause
 from deep_researcher.text.words import word_count
 from deep_researcher.verify.inference import rests_on
@@ -156,7 +157,8 @@ def _prompt(part: _Part, wishes: Sequence[str]) -> Prompt:
         "in_order": part.in_order,
         "preferences": wishes,
     }
-    return Prompt("summary", values, 30 + 45 * part.sentences, shrink="findings")
+    language = language_of(" ".join(sentence.text for sentence in part.findings))
+    return Prompt("summary", values, 30 + 45 * part.sentences, shrink="findings", language=language)
 
 
 def _checked(part: _Part, reply: str, writer: Writer, bench: Workbench) -> list[Sentence]:

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from deep_researcher.errors import OutOfTime
 from deep_researcher.evidence import Sentence
+from deep_researcher.language_codes import ENGLISH
 from deep_researcher.prompting.assistant import Prompt, estimate_tokens
 from deep_researcher.reading.facts import (
     QUOTATION,
@@ -19,6 +20,7 @@ from deep_researcher.reading.facts import (
 )
 from deep_researcher.reading.reader import Choice
 from deep_researcher.reading.references import leans_back
+from deep_researcher.text.language import language_of
 from deep_researcher.text.replies import drafted_sentences, without_last_clause
 from deep_researcher.text.words import words
 from deep_researcher.verify.checker import Checker
@@ -26,6 +28,7 @@ from deep_researcher.verify.lines import chosen_lines
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.misreadings import is_misattributed, is_spliced
 from deep_researcher.writing.repetition import DuplicateFilter
+from deep_researcher.writing.translation import writes_badly
 
 _FIRST_PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|us|[Mm]y)\b|^I\b")
 _AUTHORS = re.compile(r"\b[Tt]he authors(?= (?!of\b))")
@@ -157,6 +160,7 @@ class Writer:
 
     def _prompt(self, lines: Sequence[Fact]) -> Prompt:
         notes = list(map(attributed, lines))
+        text = " ".join(notes)
         values = {
             "subject": lines[0].passage.title,
             "notes": notes,
@@ -166,7 +170,7 @@ class Writer:
             ],
             "preferences": self.wishes,
         }
-        return Prompt("write", values, 30 + estimate_tokens(" ".join(notes)))
+        return Prompt("write", values, 30 + estimate_tokens(text), language=language_of(text))
 
     def _paragraph(
         self, piece: list[Fact], draft: list[Sentence], alone: dict[Fact, list[Sentence]]
@@ -195,6 +199,9 @@ class Writer:
         """In prose, a fragment or a scrap of talk is left out rather than quoted."""
         if self._bench.assistant and (line.is_talk or not (line.is_statement or _is_an_item(line))):
             return []
+        language = language_of(line.passage.text)
+        if language != ENGLISH and 2 * self.tally.failed > self.tally.drafted:
+            self._bench.journal.warn(writes_badly(language))
         return [f.quoted for f in line.chain[-2:] if not any(map(f.backs, written))]
 
     def new(self, sentences: Sequence[Sentence], lines: Sequence[Fact] = ()) -> list[Sentence]:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from deep_researcher.computing.arithmetic import Refused, evaluate, tokens_of
 from deep_researcher.computing.calculator import calculate, evident_calculation, operation_for
 from deep_researcher.evidence import Passage
+from deep_researcher.phrases import phrases_for
 from deep_researcher.reading.facts import facts_of
 
 
@@ -64,7 +65,7 @@ def test_sums_of_quotients_are_exact(terms):
 
 
 def test_a_result_shows_and_cites_its_inputs():
-    sentence = calculate("4200 - 3100 = 7", MORE, HARVESTS).sentence
+    sentence = calculate("4200 - 3100 = 7", MORE, HARVESTS).sentence(phrases_for("en"))
     assert sentence.text == "Computed: 4,200 − 3,100 = 1,100 tonnes."
     assert [c.quote for c in sentence.citations] == [fact.quote for fact in HARVESTS[:2]]
 

@@ -7,15 +7,19 @@ from deep_researcher.evidence import Citation, Passage, Sentence, Skipped
 from deep_researcher.report.record import Report
 from deep_researcher.report.steps import Step
 from deep_researcher.state import (
+    Cell,
     ClaimChange,
+    Column,
     Conflict,
     Kept,
     Paragraph,
     Question,
+    Row,
     SearchResult,
     Section,
     SourceRef,
     SummaryState,
+    Table,
 )
 
 RUN = "0a1b2c3d4e5f"
@@ -51,6 +55,16 @@ def cite(passage, quote=None):
 
 
 ADVICE = Sentence("It should stay shut.", "written", [cite(LEDGER)], "inferred")
+_TWELVE = Sentence("12 million", "written", [cite(NEWS)])
+_NINETEEN = Sentence("19 million crowns", "quote", [cite(LEDGER)])
+COSTS = Table(
+    "The documents side by side",
+    [Column("Cost", "What did it cost?"), Column("Advice", "What should be done?")],
+    [
+        Row("news", NEWS.source, [Cell([_TWELVE, _NINETEEN]), Cell([ADVICE])]),
+        Row("ledger.txt", LEDGER.source, [Cell([_NINETEEN]), Cell()]),
+    ],
+)
 
 
 def finished(passages, *, path=Path("reports/bridge.md"), **fields):

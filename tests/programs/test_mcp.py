@@ -100,6 +100,7 @@ def test_the_tools_are_described(server):
         "check": ["draft"],
         "ask": ["question"],
     }
+    assert all("language" in tools[n].input_schema["properties"] for n in ("research", "ask"))
     assert all(t.description and not t.annotations.open_world_hint for t in tools.values())
 
 
@@ -137,8 +138,10 @@ def test_search_narrows_and_follows_changes(server):
 
 def test_check_judges_a_draft_and_one_of_our_reports(server, report):
     draft = "The orchard keeps twelve hives of bees. The orchard keeps forty hives of bees."
+    (own := server.docs / "farm" / "draft.md").write_text(draft)
     true, false = server.call("check", draft=draft).structured_content["result"]
-    assert true["verdict"] == "supported" != false["verdict"]
+    own.unlink()
+    assert true["verdict"] == "supported" != false["verdict"] and false["line"] == 1
     ours = server.call("check", draft=report.text).structured_content["result"]
     assert {verdict["verdict"] for verdict in ours} == {"supported"}
     elsewhere = report.text.replace("coast/lighthouse.md", f"{server.docs.parent}/outside/safe.md")

@@ -104,7 +104,7 @@ def test_studio_sees_the_same_graph_and_a_small_form(studio):
     schemas = studio.api.get(f"{place}/schemas").json()
     assert list(schemas["input_schema"]["properties"]) == ["research_topic"]
     assert set(schemas["context_schema"]["properties"]) == {
-        *"docs web model loops words outline columns rows".split()
+        *"docs web model loops words outline columns rows language".split()
     }
 
 

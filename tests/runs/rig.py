@@ -87,9 +87,11 @@ def word_encoders():
 def _encoders(embedder, reranker):
     return SimpleNamespace(
         embedder=embedder,
-        reranker=reranker,
+        embedder_for=lambda languages: embedder,
+        reranker_for=lambda languages: reranker,
         answer_finder=None,
         entailer=Literal(),
+        draft_entailer=Literal,
         release=lambda: None,
     )
 

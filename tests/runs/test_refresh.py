@@ -7,11 +7,13 @@ import pytest
 
 from deep_researcher import Settings
 from deep_researcher.errors import UsageError
+from deep_researcher.protocols import Entailment
 from tests.runs.rig import (
     FILES,
     POWER,
     SALMON,
     TOPIC,
+    Literal,
     Quick,
     edit,
     nodes,
@@ -113,6 +115,36 @@ def test_a_new_source_that_disagrees_is_set_beside_the_old(docs):
     (docs / "audit.md").unlink()
     settled = Quick().refresh("last")
     assert POWER in prose(settled) and "Where the sources disagree" not in settled.markdown
+
+
+@pytest.mark.parametrize("most_read", [2000, 0])
+def test_a_file_that_does_not_name_the_topic_can_disagree(docs, monkeypatch, most_read):
+    monkeypatch.setattr("deep_researcher.graph.rereading._MOST_READ", most_read)
+    old, new = "The interval is 6 months.", "The interval is now 3 months."
+    (docs / "pump.md").write_text(f"# Hydra pump maintenance\n\n{old}\n")
+    first = researcher().run("What is the maintenance interval of the Hydra pump?")
+    # As a real model does with any two sentences that differ.
+    monkeypatch.setattr(Literal, "_judge", lambda *pair: Entailment(0.0, 0.99))
+    (docs / "note.md").write_text(f"# Memo\n\nThis memo is for all shifts. {new}\n")
+    (docs / "teeth.md").write_text("# Dentist\n\nSee a dentist often. The interval is 9 months.\n")
+    second = Quick().refresh(first.run_id)
+    assert [(c.kind, c.before.text, c.after.text) for c in second.claim_changes] == [
+        ("changed", old, new)
+    ]
+    assert "Where the sources disagree" in second.markdown and quotes_are_exact(second)
+    assert not Quick().refresh("last").claim_changes
+
+    (docs / "note.md").unlink()
+    assert prose(Quick().refresh("last")) == old
+
+
+def test_the_same_words_about_something_else_do_not_disagree(docs):
+    (docs / "trips.md").write_text("# Norvik travel\n\nThe daily meal allowance is 45 euros.\n")
+    first = researcher().run("What is the meal allowance for Norvik travel?")
+    other = "# Brenco\n\nBrenco sells paint and wallpaper. The daily meal allowance is 60 euros.\n"
+    (docs / "other.md").write_text(other)
+    second = Quick().refresh("last")
+    assert "45" in prose(first) and "changed" not in kinds(second)
 
 
 def test_a_report_whose_sources_go_keeps_nothing_of_them(docs):

@@ -62,8 +62,12 @@ The canal cost \\$3 million.
 """
 
 
+def claims_of(markdown):
+    return [claim for paragraph in draft_paragraphs(markdown) for claim in paragraph]
+
+
 def draft_sentences(markdown):
-    return [sentence for paragraph in draft_paragraphs(markdown) for sentence in paragraph]
+    return [claim.text for claim in claims_of(markdown)]
 
 
 @pytest.mark.parametrize("text", [DRAFT, "\ufeff" + DRAFT.replace("\n", "\r\n")])
@@ -80,6 +84,20 @@ def test_only_the_statements_of_a_draft_are_kept(text):
     ]
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_claim_has_the_line_on_which_it_begins(end):
+    claims = claims_of("\ufeff" + DRAFT.replace("\n", end))
+    assert [claim.line for claim in claims] == [13, 14, 26, 27, 30, 32, 36, 48]
+    assert [claim.end[0] for claim in claims] == [14, 14, 26, 28, 30, 32, 36, 48]
+
+
+def test_words_that_are_not_read_do_not_move_a_claim():
+    draft = (
+        "Is it? <!-- The canal is long.\n--> Is the canal long?\n" + "The canal is long.\n" * 300
+    )
+    assert [claim.line for claim in claims_of(draft)] == [*range(3, 303)]
+
+
 def test_each_sentence_is_checked_against_what_its_search_finds():
     def search(query):
         return [Passage("canal.md", "", " ".join(CANAL))] if "Varn" in query else []
@@ -87,6 +105,7 @@ def test_each_sentence_is_checked_against_what_its_search_finds():
     draft = "The Varn Canal opened in 1887. It cost $3.5 million.\n\nOtters live there."
     verdicts = check_draft(draft, search, Checker(FixedEntailer()))
     assert [verdict.verdict for verdict in verdicts] == ["supported", "supported", "unsupported"]
+    assert [verdict.line for verdict in verdicts] == [1, 1, 3]
 
 
 LINES = ["", "# A", "```", "---", "- ", "> ", "|a|b|", "|-|-|", "    ", "[^1]: a", "<!--", "A b c."]

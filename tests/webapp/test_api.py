@@ -53,6 +53,15 @@ def test_an_outline_is_text_and_never_a_path(app, docs):
     assert refused.is_client_error and "outline is empty" in refused.json()["error"]
 
 
+def test_a_run_has_the_language_of_its_form_or_else_the_servers(docs):
+    with serving(docs=docs, language="fr") as app:
+        assert app.read("/api/defaults")["language"] == "fr"
+        for given, kept in [("de", "de"), (None, "fr"), ("", None)]:
+            record = app.record(app.start(language=given))
+            assert Researcher().runs()[0].settings["language"] == kept
+            assert record["language"] == (kept or "en")
+
+
 def test_a_review_is_edited_and_approved_with_the_model_that_the_run_chose(gated):
     with serving(**gated) as app:
         record = app.record(app.start(review=True, model="none"))

@@ -12,7 +12,7 @@
     const box = card.getBoundingClientRect();
     const words = claim.querySelector(".words").getBoundingClientRect();
     const over = box.bottom + GAP - innerHeight;
-    if (over > 0 && box.left >= words.right) {
+    if (over > 0 && (box.left >= words.right || box.right <= words.left)) {
       card.style.translate = `0 ${-Math.min(over, box.top - GAP)}px`;
     } else if (over > 0 && box.height + GAP - words.top < over) {
       card.style.translate = `0 ${words.top - box.bottom - 2}px`;

@@ -2,9 +2,12 @@
 
 import ctypes
 import sys
+from collections.abc import Collection
 
 from deep_researcher.errors import ModelError
+from deep_researcher.language_codes import ENGLISH
 from deep_researcher.models.encoders.files import ModelFiles
+from deep_researcher.models.encoders.multilingual import EntailerByLanguage, Multilingual
 from deep_researcher.models.encoders.tasks import (
     Encoder,
     OnnxAnswerFinder,
@@ -35,7 +38,9 @@ class Encoders:
         rerank, answer = settings.rerank_model, settings.answer_model
         self.embedder = OnnxEmbedder(*made(settings.embedding_model))
         self.reranker = None if rerank.lower() == "none" else OnnxReranker(*made(rerank))
-        self.entailer = OnnxEntailer(*made(settings.entailment_model))
+        self._multilingual = Multilingual(made, notify)
+        english = OnnxEntailer(*made(settings.entailment_model))
+        self.entailer = EntailerByLanguage(english, self._multilingual)
         self.answer_finder = None if answer.lower() == "none" else OnnxAnswerFinder(*made(answer))
         self._notify, self._may_fall_back = notify, settings.check_model == "auto"
         checks = _LARGER.get(self.entailer.name) if self._may_fall_back else settings.check_model
@@ -43,7 +48,16 @@ class Encoders:
         if checks and checks != self.entailer.name:
             self._for_drafts = OnnxEntailer(*made(checks))
 
-    def draft_entailer(self) -> OnnxEntailer:
+    def embedder_for(self, languages: Collection[str]) -> OnnxEmbedder:
+        is_english = set(languages) <= {ENGLISH}
+        return self.embedder if is_english else self._multilingual.in_place_of(self.embedder)
+
+    def reranker_for(self, languages: Collection[str]) -> OnnxReranker | None:
+        if self.reranker is None or set(languages) <= {ENGLISH}:
+            return self.reranker
+        return self._multilingual.in_place_of(self.reranker)
+
+    def draft_entailer(self) -> EntailerByLanguage:
         """The `check_model`. Under "auto", the usual entailer stands in if it cannot be had."""
         try:
             if self._for_drafts:
@@ -54,17 +68,20 @@ class Encoders:
             message = f"Checking with the less accurate {self.entailer.name}, as {error}"
             self._notify(Progress(message, warning=True))
             return self.entailer
-        return self._for_drafts or self.entailer
+        if self._for_drafts:
+            return EntailerByLanguage(self._for_drafts, self._multilingual)
+        return self.entailer
 
     def release(self) -> None:
         """Frees all but the entailer. They load again if they are used again."""
         for encoder in filter(None, [*self._retrieval_side(), self._for_drafts]):
             encoder.release()
+        self._multilingual.release()
         _return_freed_memory()
 
     def missing(self) -> list[str]:
         """The models whose files are not on this machine yet. Contacts no host."""
-        encoders = [*self._retrieval_side(), self.entailer]
+        encoders = [*self._retrieval_side(), self.entailer.english]
         return [encoder.name for encoder in encoders if not encoder.files.is_complete()]
 
     def _retrieval_side(self) -> list[Encoder]:

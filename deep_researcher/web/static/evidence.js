@@ -61,13 +61,13 @@ export function evidencePanel(run) {
 }
 
 function card(run, { number, source, place, before, quote, after, code, citation }) {
-  const page = /^pp?\. (\d+)/.exec(place)?.[1];
+  const page = /^pp?\. (\d+)/.exec(citation.locator)?.[1];
   const isPdf = page && !/\.(docx?|odt|rtf|epub)$/i.test(citation.source);
   return h("figure.card", {},
     h("figcaption", {},
       h("span.number", {}, String(number)),
       h("span", {}, h("strong", { dir: "auto" }, source.label), h("span.hint", {}, place))),
-    h(code ? "blockquote.code" : "blockquote", { dir: "auto" }, before, h("mark", {}, quote), after),
+    h(code ? "blockquote.code" : "blockquote", { dir: code ? "ltr" : "auto" }, before, h("mark", {}, quote), after),
     sourceLink(run, citation.source, isPdf && page));
 }
 

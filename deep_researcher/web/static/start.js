@@ -24,12 +24,13 @@ export async function startView({ show, signal }) {
   const outline = h("textarea", { rows: 1, dir: "auto", placeholder: "Optional" }, outlineText(values.outline));
   const [columns, rows] = ["columns", "rows"].map((name) =>
     h("input", { dir: "auto", placeholder: "Optional", value: [values[name]].flat().join("; ") }));
+  const language = h("input", { dir: "auto", maxlength: 100, placeholder: "The same as the topic", value: values.language ?? "" });
   const review = h("input", { type: "checkbox", checked: values.review });
 
   const read = () => ({
     topic: topic.value, docs: folders.chosen(), web: web.chosen(), model: model.chosen(),
     loops: numberIn(loops), words: numberIn(words), outline: outline.value, review: review.checked,
-    columns: columns.value, rows: rows.value,
+    columns: columns.value, rows: rows.value, language: language.value.trim(),
   });
   const oninput = () => keepUnsent({ ...read(), upload: values.upload, failed: values.failed }, picker.items());
   const onsubmit = attempt(alert, async () => {
@@ -58,6 +59,7 @@ export async function startView({ show, signal }) {
       h("div.row.halves", {},
         field("Table columns", columns, "With commas between them"),
         field("Table rows", rows, "Things to compare, or else each document")),
+      field("Language", language, "Of the report, as a code or a name: de, German. Quotes stay as they are."),
       h("div.row", {},
         model.node,
         field("Loops", loops, "Rounds of searching"),

@@ -26,8 +26,8 @@ export function keepUnsent(form, items) {
 
 // The next form starts with the same settings. With no folder typed, it offers the server's again.
 export function keepSent(form) {
-  const { docs, web, model, loops, words, review } = form;
-  sessionStorage.setItem("form", JSON.stringify({ ...(docs.length && { docs }), web, model, loops, words, review }));
+  const { docs, web, model, loops, words, language, review } = form;
+  sessionStorage.setItem("form", JSON.stringify({ ...(docs.length && { docs }), web, model, loops, words, language, review }));
   chosen = null;
   history.replaceState({ form }, "");
 }
