@@ -75,6 +75,19 @@ def with_surroundings(found: Sequence[Passage], source: Source, bench: Workbench
     return list(dict.fromkeys([*found, *screened(extra, (), bench)]))
 
 
+def with_openings(found: Sequence[Passage], source: Source, bench: Workbench) -> list[Passage]:
+    """Adds the start of the best passages' sections, where an author explains the main thing.
+
+    A search misses it, as it seldom repeats the words of its heading.
+    """
+    sections = dict.fromkeys((p.source, p.heading) for p in found[:_WITH_SURROUNDINGS] if p.heading)
+    extra: list[Passage] = []
+    for document, heading in sections if not source.remote else ():
+        whole = passages_of(document, [source])
+        extra += [p for p in whole if p.heading == heading and not is_slight(p)][:1]
+    return list(dict.fromkeys([*found, *screened(extra, (), bench)]))
+
+
 def passages_of(document: str, sources: Sequence[Source]) -> list[Passage]:
     readers = (s for s in sources if hasattr(s, "documents") and hasattr(s, "passages"))
     return next(filter(None, (reader.passages(document) for reader in readers)), [])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from deep_researcher.errors import OutOfTime, SearchError
 from deep_researcher.evidence import Found, Passage
 from deep_researcher.inquiry import routing
-from deep_researcher.inquiry.documents import with_surroundings
+from deep_researcher.inquiry.documents import with_openings, with_surroundings
 from deep_researcher.inquiry.findings import Findings
 from deep_researcher.inquiry.grading import GUESS
 from deep_researcher.inquiry.judge import memo
@@ -101,6 +101,8 @@ class Gathering:
             else:
                 kept, best = self.findings.add(query, passages)
                 best = with_surroundings(best, source, self._bench)
+                if self._state.brief and self._state.brief.shape in ("explanation", "comparison"):
+                    best = with_openings(best, source, self._bench)
                 self._bench.archive.keep(best)
                 self.results.append(replace(result, kept=kept, candidates=[p.id for p in best]))
         return any(not result.error for result in self.results[before:])

@@ -5,17 +5,18 @@ neighbours, and the choice of sentences is left to the reader.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.documents import OPENING
-from deep_researcher.inquiry.grading import merits
+from deep_researcher.inquiry.grading import is_slight, merits
 from deep_researcher.reading.facts import Fact, section_of
 from deep_researcher.reading.pages import place_of
 from deep_researcher.text.words import stems, word_count
@@ -34,7 +35,9 @@ _FLOOR = -8.5
 _ONE_NOTE_FEWER = 3.5
 _OPENING_BONUS = 1.5
 _FAVOURED = 4.0
-_SAME_DOCUMENT = 2.0
+_SAME_SECTION = 2.0
+_POOLING = 2.5
+"""How far apart two passages may be, and both still add to their section."""
 
 _OUTCOMES = (
     "To sum up the last meeting, we decided on these points.",
@@ -50,6 +53,8 @@ class Excerpt:
     most: int
     """How many notes it is worth."""
     is_an_exchange: bool = False
+    is_on_topic: bool = False
+    """The encoders have no doubt that it bears on the question."""
 
 
 def relevance_of(
@@ -57,15 +62,33 @@ def relevance_of(
     queries: Sequence[str],
     bench: Workbench,
     favoured: Collection[str] = (),
+    *,
+    by_section: bool = False,
 ) -> dict[Passage, float]:
     """Each passage's distance from the best, with a bonus in the `favoured` documents."""
     rows = np.array([merits(query, passages, bench) for query in queries])
     merit = (rows.max(axis=0) + rows.mean(axis=0)) / 2
     merit += [_OPENING_BONUS / (1 + p.position // 2) * (p.position < OPENING) for p in passages]
+    if by_section:
+        merit = _with_their_sections(passages, merit)
     floor = merit.max() + _FLOOR
     merit += [_FAVOURED * (p.source in favoured) for p in passages]
     near = {p: float(score) for p, score in zip(passages, merit, strict=True) if score >= floor}
     return {passage: score - float(merit.max()) for passage, score in near.items()}
+
+
+def _with_their_sections(passages: Sequence[Passage], merit: NDArray[Any]) -> NDArray[Any]:
+    """A section with many relevant passages is on the question, and a lone one may only share its
+    words. A section's first passage counts for as much as the whole."""
+    sections: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for n, passage in enumerate(passages):
+        sections[_section(passage)].append(n)
+    pooled = merit.copy()
+    for own in sections.values():
+        whole = _POOLING * np.logaddexp.reduce(merit[own] / _POOLING)
+        pooled[own] = (merit[own] + whole) / 2
+        pooled[min(own, key=lambda n: passages[n].position)] = whole
+    return pooled
 
 
 def comparing(passages: Iterable[Passage], things: Sequence[str]) -> set[str]:
@@ -100,7 +123,7 @@ def spoken_excerpts(lines: Sequence[Fact], question: str, bench: Workbench) -> I
 def ranked_excerpts(
     lines: Sequence[Fact], merit: Mapping[Passage, float], *, take_turns: bool
 ) -> Iterator[Excerpt]:
-    """With `take_turns`, a document gives way to others that are about as relevant."""
+    """With `take_turns`, a section gives way to others that are about as relevant."""
     own = _by_passage(lines)
     left = {passage: merit[passage] for passage in own if passage in merit}
     while left:
@@ -111,7 +134,7 @@ def ranked_excerpts(
         worth = _SPOKEN_NOTES if found[0].speech else -(-2 * len(found) // 3)
         yield Excerpt(found, max(1, min(max(most, 2), worth)))
         left = {
-            passage: score - _SAME_DOCUMENT * (take_turns and passage.source == best.source)
+            passage: score - _SAME_SECTION * (take_turns and _section(passage) == _section(best))
             for passage, score in left.items()
             if passage not in passages
         }
@@ -138,6 +161,19 @@ def _is_named(thing: str, text: str) -> bool:
     return bool(re.search(rf"(?<![\w-]){re.escape(thing)}(?!\w)", text, re.I))
 
 
+def _section(passage: Passage) -> tuple[str, str]:
+    return passage.source, section_of(passage)
+
+
+def without_copies(passages: Sequence[Passage]) -> list[Passage]:
+    """Where two documents hold the same text, it is read in the one that came up first."""
+    sources = list(dict.fromkeys(passage.source for passage in passages))
+    first: dict[str, Passage] = {}
+    for passage in sorted(passages, key=lambda passage: sources.index(passage.source)):
+        first.setdefault(passage.text, passage)
+    return [p for p in passages if first[p.text] == p or is_slight(p)]
+
+
 def _by_passage(lines: Sequence[Fact]) -> dict[Passage, list[Fact]]:
     ordered = groupby(sorted(lines, key=place_of), lambda line: line.passage)
     return {passage: list(some) for passage, some in ordered}
@@ -145,8 +181,7 @@ def _by_passage(lines: Sequence[Fact]) -> dict[Passage, list[Fact]]:
 
 def _with_neighbours(best: Passage, own: Mapping[Passage, Sequence[Fact]]) -> list[Passage]:
     """The candidates on either side of it in its section, as long as the whole stays short."""
-    section = (best.source, section_of(best))
-    places = {p.position: p for p in own if (p.source, section_of(p)) == section}
+    places = {p.position: p for p in own if _section(p) == _section(best)}
     taken = [best]
     for step in (1, -1):
         position = best.position + step

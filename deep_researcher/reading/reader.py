@@ -22,6 +22,7 @@ from deep_researcher.reading.grounding import lines_behind
 from deep_researcher.text.language import language_of
 from deep_researcher.text.replies import drafted_sentences
 from deep_researcher.text.words import words
+from deep_researcher.verify.names import missing_names
 from deep_researcher.workbench import Workbench
 
 _NOTE_TOKENS = 48
@@ -71,7 +72,7 @@ def take_notes(
 
 def _prompt(question: str, excerpt: Excerpt, wishes: Sequence[str]) -> Prompt:
     values = {
-        "question": question,
+        "question": "" if _takes_a_name_for_granted(excerpt, question) else question,
         "label": _label(excerpt.lines[0]),
         "lines": list(map(attributed, excerpt.lines)),
         "most": excerpt.most,
@@ -81,6 +82,12 @@ def _prompt(question: str, excerpt: Excerpt, wishes: Sequence[str]) -> Prompt:
     language = language_of(" ".join(line.text for line in excerpt.lines))
     room = 20 + _NOTE_TOKENS * excerpt.most
     return Prompt(step, values, room, shrink="lines", language=language)
+
+
+def _takes_a_name_for_granted(excerpt: Excerpt, question: str) -> bool:
+    """A model that is shown the question then writes the name into each note, and all fail."""
+    text = " ".join([_label(excerpt.lines[0]), *(line.shown for line in excerpt.lines)])
+    return excerpt.is_on_topic and bool(missing_names(question, text))
 
 
 def _choice(reply: str, excerpt: Excerpt, bench: Workbench) -> Choice | None:

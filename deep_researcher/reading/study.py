@@ -20,6 +20,7 @@ from deep_researcher.reading.excerpts import (
     ranked_excerpts,
     relevance_of,
     spoken_excerpts,
+    without_copies,
 )
 from deep_researcher.reading.extractive import read_by_encoders
 from deep_researcher.reading.facts import Fact, label_of
@@ -99,6 +100,10 @@ class Study:
             self._record(question, Choice([line for each in excerpts for line in each.lines]))
             return []
         self.bench.journal.say(f"Reading {len(excerpts)} excerpts for: {asked or question.text}")
+        if asked and not question.document:
+            excerpts = [
+                replace(e, is_on_topic=self._relevant(asked, e.lines) > 0) for e in excerpts
+            ]
         noted = take_notes(asked, excerpts, wishes, self.bench)
         choices = [
             choice or read_by_encoders(asked, excerpt, self.bench)
@@ -117,8 +122,7 @@ class Study:
         if self._thing(question) or self._matter(question) or not self.bench.assistant:
             return "yes"
         asked, lines = self._asked(question), [line for each in excerpts for line in each.lines]
-        merit = merits(asked, list(dict.fromkeys(line.passage for line in lines)), self.bench)
-        relevant = sum(each >= _CLEARLY_RELEVANT for each in merit)
+        relevant = self._relevant(asked, lines)
         if relevant and question.document:
             return "yes"
         page = fill_page(by_relevance([asked], lines, self.bench), _JUDGED_WORDS, lambda f: f.chain)
@@ -126,6 +130,11 @@ class Study:
             return "yes"
         # Asked for "the best way", a model says no to a page that gives several good ones.
         return "partly" if relevant > 1 and question.origin == "topic" else "no"
+
+    def _relevant(self, asked: str, lines: Sequence[Fact]) -> int:
+        """How many of their passages clearly are."""
+        merit = merits(asked, list(dict.fromkeys(line.passage for line in lines)), self.bench)
+        return sum(each >= _CLEARLY_RELEVANT for each in merit)
 
     def _record(self, question: Question, choice: Choice, *, in_part: bool = False) -> None:
         self.taken.update(line.id for line in choice.lines)
@@ -166,8 +175,9 @@ class Study:
         passages = list(dict.fromkeys(line.passage for line in lines))
         found = (key for result in self.state.web_research_results for key in result.candidates)
         favoured = comparing(map(self.bench.archive.passage, found), self.brief.subjects)
+        texts = list(dict.fromkeys(queries)) or [asked]
         merit = relevance_of(
-            passages, list(dict.fromkeys(queries)) or [asked], self.bench, favoured
+            passages, texts, self.bench, favoured, by_section=not question.document
         )
         if question.document and self.brief.shape == "survey":
             # A document's abstract states its own work, where the rest may be on that of others.
@@ -218,6 +228,7 @@ class Study:
             ]
         passages = [self.bench.archive.passage(key) for key in dict.fromkeys(keys)]
         thing = self._thing(question) or self._matter(question)
+        passages = passages if thing else without_copies(passages)
         least = _NAMED if self._matter(question) else 0.6
         # What is said of one thing must not be taken for another's.
         lines = without_lookalikes(question.text, lines_in(passages))

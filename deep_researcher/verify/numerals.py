@@ -92,7 +92,9 @@ def _joined(text: str, first: Numeral, second: Numeral) -> Numeral | None:
     if first.scale < 100 or text[first.end : second.start] not in (" ", "-", " and "):
         return None
     if first.scale == 100 and second.count < 100 and second.scale % 1000 == 0:
-        return replace(first, end=second.end, count=first.count * 100 + second.count, scale=second.scale)
+        return replace(
+            first, end=second.end, count=first.count * 100 + second.count, scale=second.scale
+        )
     if second.count * second.scale >= first.scale or not _goes_on(text[second.start : second.end]):
         return None
     count = first.count * first.scale / second.scale + second.count

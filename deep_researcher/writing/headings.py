@@ -51,6 +51,8 @@ def name_sections(
         options = [own, _shared_heading(passages), _key_words(text, texts)]
         used = [stems(other) for other in (*bench.say.headings, "Abstract", *taken, *headings, "")]
         usable = (o for o in options if stems(o) not in used and word_count(o) <= _LONGEST)
+        # A heading made of the title's words fits every section.
+        usable = (o for o in usable if not stems(o) <= stems(" ".join(taken[:1])))
         headings.append(next(usable, bench.say("report.further", n=len(taken) + len(headings))))
     return headings
 

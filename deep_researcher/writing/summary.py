@@ -23,6 +23,7 @@ _GIST = "What is all this about, and what are its main results?"
 _SUBJECT = "What is all this about?"
 _OUTCOME = "What was decided?"
 _FINDINGS = 8
+_BY_ENCODERS = 2
 _SENTENCES = 2
 _MOST_PARTS = 6
 _ALL_SUMMARY = 90
@@ -70,12 +71,23 @@ def write_summary(
     summary: list[Sentence] = []
     said = DuplicateFilter()
     for part in parts:
-        written = [] if part.as_found else _checked(part, next(replies) or "", writer, bench)
-        for sentence in written or (part.best if is_talk else _continued(part.best, sections)):
+        reply = "" if part.as_found else next(replies) or ""
+        best = part.best if is_talk else _continued(_nearest(reply, part, bench), sections)
+        for sentence in _checked(part, reply, writer, bench) or best:
             if sentence.text not in said:
                 said.add(sentence.text)
                 summary.append(sentence)
     return summary, [_without(summary, section) for section in sections]
+
+
+def _nearest(reply: str, part: _Part, bench: Workbench) -> list[Sentence]:
+    """The findings that come closest to the model's answer, to stand in if that fails the check."""
+    texts = drafted_sentences(reply, "")[: part.sentences]
+    if part.in_order or not texts:
+        return part.best
+    vectors = bench.embedder.embed([*texts, *(finding.text for finding in part.findings)])
+    likeness = vectors[: len(texts)] @ vectors[len(texts) :].T
+    return [part.findings[n] for n in dict.fromkeys(likeness.argmax(axis=1).tolist())]
 
 
 def _continued(findings: Sequence[Sentence], sections: Sequence[Section]) -> list[Sentence]:
@@ -120,6 +132,10 @@ def _parts(
         if is_a_survey:
             question, sentences = brief.question, _on_its_own_work(sentences, bench)
         best = _best(question, sentences, bench)
+        if bench.assistant and brief.shape == "explanation":
+            # The encoders favour a sentence that repeats the question, so they pick only a few.
+            chosen = [*best[:_BY_ENCODERS], *_whole(sentences)]
+            best = sorted(_first(chosen, _FINDINGS), key=sentences.index)
         advice = brief.shape == "comparison"
         parts.append(_Part(question, best, each, advice=advice, as_found=is_a_survey))
     return parts
@@ -130,6 +146,10 @@ def _on_its_own_work(sentences: list[Sentence], bench: Workbench) -> list[Senten
     title = bench.works.of(bench.archive.passage(sentences[0].citations[0].passage)).title
     name, colon, _ = title.partition(":")
     return [s for s in sentences if colon and share(name, s.text) == 1] or sentences
+
+
+def _first(sentences: Sequence[Sentence], count: int) -> list[Sentence]:
+    return list({sentence.text: sentence for sentence in sentences}.values())[:count]
 
 
 def _whole(sentences: Sequence[Sentence]) -> list[Sentence]:
