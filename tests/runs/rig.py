@@ -87,6 +87,7 @@ def word_encoders():
 def _encoders(embedder, reranker):
     return SimpleNamespace(
         embedder=embedder,
+        reranker=reranker,
         embedder_for=lambda languages: embedder,
         reranker_for=lambda languages: reranker,
         answer_finder=None,
