@@ -1,4 +1,4 @@
-"""Claims that compare two dates or amounts. An entailment model guesses at these, so code decides."""
+"""Claims that compare two dates or amounts. An entailment model guesses at these; code decides."""
 
 import re
 from collections.abc import Sequence

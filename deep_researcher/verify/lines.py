@@ -69,7 +69,7 @@ def terms(text: str) -> set[str]:
 
 
 def passage_lines(passages: Sequence[Passage]) -> list[Line]:
-    """In an order of their own, so that no verdict depends on a folder's path or a search's ties."""
+    """Sorted, so that no verdict depends on a folder's path or a search's ties."""
     lines: list[Line] = []
     for passage in sorted(dict.fromkeys(passages), key=lambda p: (p.title, p.position, p.text)):
         previous, identity = None, passage.id

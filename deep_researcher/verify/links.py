@@ -81,7 +81,7 @@ def spliced(claim: str, lines: Sequence[Line]) -> str:
 
 
 def other_subject(claim: str, lines: Sequence[Line]) -> str:
-    """What one sentence says of "logical replication", given to another's "streaming replication"."""
+    """What a sentence says of "logical replication", given to another's "streaming replication"."""
     own = terms(claim)
     for kind, thing in _pairs(claim):
         main = _closest(own - terms(f"{kind} {thing}"), lines)

@@ -33,7 +33,7 @@ _NUMBER = re.compile(
     rf"(?P<half> and a half\b)?(?P<scale>(?:[ -]?{_SCALE})*)",
     re.I,
 )
-_LETTER_OF_MONEY = re.compile(rf" ?(k|mm?)(?![\w-])|(k|mm?|b|t)\b", re.I)
+_LETTER_OF_MONEY = re.compile(r" ?(k|mm?)(?![\w-])|(k|mm?|b|t)\b", re.I)
 # With no currency, "5m high" is a length and "4K" a name, but "5m users" and "40k" are counts.
 _LETTER_OF_A_COUNT = re.compile(
     r"(k)\b|([mM])(?= (?:people|EUR|USD|GBP|(?!across|towards)[a-z]{3,}[^\Wsu]s)\b)"
@@ -92,7 +92,9 @@ def _joined(text: str, first: Numeral, second: Numeral) -> Numeral | None:
     if first.scale < 100 or text[first.end : second.start] not in (" ", "-", " and "):
         return None
     if first.scale == 100 and second.count < 100 and second.scale % 1000 == 0:
-        return replace(first, end=second.end, count=first.count * 100 + second.count, scale=second.scale)
+        return replace(
+            first, end=second.end, count=first.count * 100 + second.count, scale=second.scale
+        )
     if second.count * second.scale >= first.scale or not _goes_on(text[second.start : second.end]):
         return None
     count = first.count * first.scale / second.scale + second.count
