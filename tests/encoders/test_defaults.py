@@ -26,7 +26,7 @@ def encoders():
 
 
 def test_the_entailer_matches_pytorch(encoders):
-    logits = np.concatenate(encoders.entailer.load().run(PAIRS))
+    logits = np.concatenate(encoders.entailer.english.load().run(PAIRS))
     assert logits == pytest.approx(np.array([[-2.14, 4.99, -3.04], [4.7, -1.82, -2.66]]), abs=0.35)
 
 

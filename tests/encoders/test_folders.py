@@ -117,7 +117,7 @@ def test_a_model_of_the_wrong_kind_is_refused(folder):
     names = dict.fromkeys(["rerank_model", "entailment_model", "answer_model"], str(folder))
     encoders = Encoders(Settings(**names))
     for encoder, setting in zip(
-        (encoders.reranker, encoders.entailer, encoders.answer_finder), names, strict=True
+        (encoders.reranker, encoders.entailer.english, encoders.answer_finder), names, strict=True
     ):
         with pytest.raises(ModelError, match=setting):
             encoder.load()
