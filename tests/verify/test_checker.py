@@ -99,10 +99,9 @@ CHINESE = "这条运河于1887年开通，全长42公里。"
     ],
 )
 def test_an_unknown_language_is_checked_by_its_wording(source, claim, passes):
-    model = FixedEntailer()
-    verdict = Checker(model).check_quotes(claim, quotes(source))
+    wrong = FixedEntailer(entails=float(not passes), contradicts=float(passes))
+    verdict = Checker(wrong).check_quotes(claim, quotes(source))
     assert (verdict.verdict == "supported") is passes
-    assert not model.asked
 
 
 PIECES = (
