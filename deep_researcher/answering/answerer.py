@@ -10,7 +10,7 @@ from deep_researcher.computing.searches import MOST_SEARCHES, Searches
 from deep_researcher.computing.working import work_out
 from deep_researcher.evidence import Citation, Passage, Sentence
 from deep_researcher.inquiry.judge import PUBLISHED, best_span
-from deep_researcher.language_codes import ENGLISH
+from deep_researcher.language_codes import ENGLISH, NAMES
 from deep_researcher.planning.brief import understand
 from deep_researcher.planning.coverage import with_documents
 from deep_researcher.protocols import Source
@@ -82,7 +82,7 @@ class Answerer:
         notes = Footnotes(self._bench.folders, language)
         if notes.say.language != language and (self._reply.is_worded or understood != question):
             self._bench.journal.warn(
-                f"There is no fixed wording for the language “{language}”, so English is used."
+                f"There is no fixed wording for {NAMES[language]}, so English is used."
             )
         return self._bench.templates.render(
             "answer",

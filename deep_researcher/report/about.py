@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from deep_researcher.language_codes import NAMES
 from deep_researcher.phrases import Phrases, phrases_for
 from deep_researcher.report.names import with_known_names
 from deep_researcher.report.view import Bullets, Item, Span
@@ -10,7 +11,7 @@ from deep_researcher.state import SummaryState
 
 _MOST_SKIPPED = 25
 _NO_WORDING = (
-    "this report was written for the language “{}”, for which there is no fixed wording. "
+    "this report's language is {}, for which there is no fixed wording. "
     "Its headings, notices and computed sentences are in English."
 )
 
@@ -26,7 +27,8 @@ def about(state: SummaryState, run_id: str, model: str, warnings: Sequence[str])
         _item(say("about.model"), writer),
     ]
     if say.language != state.language:
-        items.append(_item("Language:", _NO_WORDING.format(line(state.language))))
+        name = NAMES.get(state.language) or line(state.language)
+        items.append(_item("Language:", _NO_WORDING.format(name)))
     if sentences:
         how = say("about.checked_fully" if remarks.language_known else "about.checked_words")
         items.append(_item(say("about.checked"), how + say.space + say("about.quotations")))

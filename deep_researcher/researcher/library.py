@@ -14,6 +14,7 @@ from deep_researcher.protocols import Progress, Source
 from deep_researcher.researcher.locations import Locations
 from deep_researcher.researcher.parts import Parts
 from deep_researcher.settings import Settings
+from deep_researcher.text.language import language_of, languages_of
 from deep_researcher.text.words import words
 
 _PASSAGES_FOR_A_CLAIM = 5
@@ -59,7 +60,10 @@ class Library:
         from deep_researcher.index.ranking import rank
 
         passages = [hit.passage for hits in rankings for hit in hits]
-        return rank(query, passages, self._parts.encoders(self._settings).embedder, k)
+        theirs = languages_of(passage.text for passage in passages)
+        languages = {language_of(query, theirs), *theirs}
+        embedder = self._parts.encoders(self._settings).embedder_for(languages)
+        return rank(query, passages, embedder, k)
 
     def check(
         self, markdown: str, draft: Path | None = None, out: str | os.PathLike[str] | None = None
@@ -74,7 +78,8 @@ class Library:
 
         path = None if out is None else new_file(out, markdown)
         markdown = without_marks(markdown)
-        verdicts = self._verdicts(markdown, draft)
+        with self._parts.each_warning_once():
+            verdicts = self._verdicts(markdown, draft)
         if path and not verdicts:
             raise UsageError("the draft has no sentence to check; give Markdown or plain text")
         if path:

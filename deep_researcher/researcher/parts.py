@@ -84,6 +84,15 @@ class Parts:
         finally:
             self._listener, self._pace = outer
 
+    @contextmanager
+    def each_warning_once(self) -> Iterator[None]:
+        """For work that keeps no record."""
+        outer, self._listener = self._listener, Journal(self._listener).notify
+        try:
+            yield
+        finally:
+            self._listener = outer
+
     def chat(self, settings: Settings) -> ChatModel | None:
         key = [getattr(settings, name) for name in (*_CHAT, *_CHAT_LIMITS)]
         if opened := self._chat:

@@ -96,8 +96,9 @@ def _groups(
 
 
 def _fault(claim: str, lines: Sequence[Line], search: Search, same_language: bool) -> str:
-    if missing := sorted(numbers(claim) - numbers(premise(lines))):
-        return f"the source does not have {missing[0]}"
+    if missing := numbers(claim) - numbers(premise(lines)):
+        written = (found for found in _NUMBER.findall(claim) if numbers(found) & missing)
+        return f"the source does not have {next(written, min(missing))}"
     if same_language and search.coverage(lines) < _SAME_SUBJECT:
         return "the source has few of its words"
     return ""

@@ -1,6 +1,7 @@
 """The encoders that take the place of the English defaults for other languages."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar, cast
@@ -21,6 +22,8 @@ _IN_PLACE_OF = {
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": _ENTAILER,
     "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli": _ENTAILER,
 }
+_SECONDS_TO_RETRY = 600
+"""With no connection, a try for each sentence would wait for the hub each time."""
 
 
 class Multilingual:
@@ -29,6 +32,7 @@ class Multilingual:
     def __init__(self, made: Callable[[str], tuple[ModelFiles, int]], notify: Notify) -> None:
         self._made, self._notify = made, notify
         self._loaded: dict[str, Encoder] = {}
+        self._failed: dict[str, tuple[float, str]] = {}
         self._lock = threading.Lock()
 
     def in_place_of(self, usual: E) -> E:
@@ -36,15 +40,26 @@ class Multilingual:
         if not (name := _IN_PLACE_OF.get(usual.name)):
             return usual
         with self._lock:
-            if name not in self._loaded:
-                other = type(usual)(*self._made(name))
-                try:
-                    other.load()
-                except ModelError as error:
-                    self._notify(Progress(_unavailable(name, error), warning=True))
-                    return usual
-                self._loaded[name] = other
-            return cast("E", self._loaded[name])
+            is_due = name not in self._failed or time.monotonic() >= self._failed[name][0]
+            if name not in self._loaded and is_due:
+                self._load(type(usual)(*self._made(name)))
+            if name in self._loaded:
+                return cast("E", self._loaded[name])
+            # Said each time, as one process may make many reports, and each must carry it.
+            self._notify(Progress(self._failed[name][1], warning=True))
+            return usual
+
+    def _load(self, encoder: Encoder) -> None:
+        need = f"Text that is not in English needs {with_sizes([encoder.name])}"
+        try:
+            if not (encoder.files.offline or encoder.files.is_complete()):
+                self._notify(Progress(f"{need}, which is downloaded once."))
+            encoder.load()
+        except ModelError as error:
+            warning = f"{need}. An English model stands in and does worse, as {error}"
+            self._failed[encoder.name] = time.monotonic() + _SECONDS_TO_RETRY, warning
+        else:
+            self._loaded[encoder.name] = encoder
 
     def release(self) -> None:
         for name, encoder in list(self._loaded.items()):
@@ -74,10 +89,3 @@ class EntailerByLanguage:
         rest = [pair for pair in pairs if pair not in results]
         results.update(zip(rest, self.english.judge(rest), strict=True))
         return [results[pair] for pair in pairs]
-
-
-def _unavailable(name: str, error: ModelError) -> str:
-    return (
-        f"Text that is not in English needs {with_sizes([name])}, so an English model stood in "
-        f"for it and did worse. Run this once with a connection to fetch it. Cause: {error}"
-    )
