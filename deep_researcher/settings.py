@@ -95,7 +95,10 @@ class Settings(BaseModel):
     searxng_url: str | None = _field(None, "The address of a SearXNG instance")
     tavily_api_key: str | None = _field(None, "The key for Tavily", repr=False)
     tavily_url: str = _field("https://api.tavily.com", "Tavily's address")
-    wikipedia_url: str = _field("https://en.wikipedia.org", "The Wikipedia to search")
+    wikipedia_url: str = _field(
+        "https://en.wikipedia.org",
+        "The Wikipedia to search; if not set, that of the request's language",
+    )
     arxiv_url: str = _field("https://export.arxiv.org", "arXiv's address")
     contact: str | None = _field(None, "An email address or URL to add to the User-Agent")
     allow_hosts: tuple[str, ...] = _field((), "Private hosts whose pages may be fetched")

@@ -123,7 +123,7 @@ class SourceOpener:
         from deep_researcher.sources.web import WebSource
 
         settings = self._settings
-        if settings.wikipedia_url == Settings.model_fields["wikipedia_url"].default:
+        if settings.origin("wikipedia_url") == "default":
             settings = settings.replace(wikipedia_url=f"https://{self._language}.wikipedia.org")
         web = WebSource(settings, settings.web, self._embedder, self._notify, fresh=fresh)
         return self._stack.enter_context(closing(web))

@@ -1,6 +1,7 @@
 """A run keeps the language that it was given, or its lack of one."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +10,7 @@ from deep_researcher.batch.plan import plan
 from deep_researcher.batch.rows import read_rows
 from deep_researcher.protocols import silent
 from deep_researcher.researcher.stored_settings import continued, restored, to_store
+from deep_researcher.sources import web
 from tests.runs.rig import TOPIC, Quick
 
 
@@ -36,3 +38,17 @@ def test_a_row_of_a_batch_has_its_own(docs):
     rows = read_rows("topic,language\nThe dam,de\nThe dam,\n", file, silent)
     items = plan(rows, file, Settings(docs=docs, model="none", language="fr"), silent)
     assert [item.settings.language for item in items] == ["de", "fr"]
+
+
+@pytest.mark.parametrize(
+    ("given", "code"), [({}, "de"), ({"wikipedia_url": "https://en.wikipedia.org"}, "en")]
+)
+def test_wikipedia_is_the_requests_unless_one_is_named(given, code, monkeypatch):
+    def unopened(settings, *others, fresh):
+        return SimpleNamespace(address=settings.wikipedia_url, close=lambda: None)
+
+    monkeypatch.setattr(web, "WebSource", unopened)
+    first = Settings(web="wikipedia", **given)
+    for settings in (first, continued(to_store(first), Settings(**given))):
+        with Quick()._parts.sources(settings, request="Wie entstehen die Gezeiten?") as opened:
+            assert [source.address for source in opened[0]] == [f"https://{code}.wikipedia.org"]
