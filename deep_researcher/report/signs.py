@@ -59,7 +59,9 @@ def _phrases(*keys: str, **patterns: str) -> str:
 
 
 def _any(pattern: Callable[[Phrases], str]) -> str:
-    return f"(?:{'|'.join(dict.fromkeys(pattern(phrases_for(code)) for code in languages()))})"
+    """The longest first, or Russian's « and » would take the spaces of French's for the quote's."""
+    options = dict.fromkeys(pattern(phrases_for(code)) for code in languages())
+    return f"(?:{'|'.join(sorted(options, key=len, reverse=True))})"
 
 
 def _literal(text: str) -> str:
