@@ -109,7 +109,7 @@ def test_chinese_sentences_are_joined_without_spaces():
 
 def test_a_language_with_no_file_gets_english_and_is_told_so_once():
     text = markdown(bridge(language="sv"))
-    [remark] = [line for line in text.split("\n") if "“sv”" in line]
+    [remark] = [line for line in text.split("\n") if "Swedish" in line]
     assert text.replace(f"{remark}\n", "") == markdown(bridge())
 
 
