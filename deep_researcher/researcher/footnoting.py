@@ -21,6 +21,8 @@ FLAG = re.compile(r" \*\*\\?\[(?:contradicted|not found)\\?\]\*\*")
 _ADDED = "<!-- deep-researcher check added footnotes {} to {} -->"
 _WAS_ADDED = re.compile(_ADDED.format(*[r"(\d{1,9})"] * 2))
 _LABEL = re.compile(r"\[\^(\d{1,8})\]")
+_APART = "<!---->"
+"""Keeps a marker and a bracket after it from making a link. Unlike a space, it is known again."""
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 _BARE_ADDRESS = re.compile(r"(?<![(<])\bhttps?://[^\s<>]*$")
 
@@ -33,7 +35,7 @@ def is_a_report(markdown: str) -> bool:
 def without_marks(markdown: str) -> str:
     """Takes out what an earlier check put after each claim, and keeps every line."""
     own = _added_labels(markdown)
-    mark = re.compile(rf"(?:{FLAG.pattern})?(?:(?<![\r\n]){_LABEL.pattern})")
+    mark = re.compile(rf"(?:{FLAG.pattern})?(?:(?<![\r\n]){_LABEL.pattern})(?:{_APART})?")
     return mark.sub(lambda found: "" if int(found[1]) in own else found[0], markdown)
 
 
@@ -94,9 +96,9 @@ def write_new(path: Path, text: str) -> None:
 
 def _mark(number: int, verdict: Verdict, before: str, after: str) -> str:
     flag = "" if verdict.verdict == "supported" else f" **[{LABELS[verdict.verdict]}]**"
-    # Without a space, the marker would become part of an address or the text of a link.
+    # Without a space, the marker would become part of an address.
     lead = flag or " " * bool(_BARE_ADDRESS.search(before[-2000:]))
-    return f"{lead}[^{number}]{' ' * after.startswith('(')}"
+    return f"{lead}[^{number}]{_APART * after.startswith('(')}"
 
 
 def _note(verdict: Verdict, folders: Sequence[str]) -> str:
