@@ -33,7 +33,7 @@ _NUMBER = re.compile(
     rf"(?P<half> and a half\b)?(?P<scale>(?:[ -]?{_SCALE})*)",
     re.I,
 )
-_LETTER_OF_MONEY = re.compile(rf" ?(k|mm?)(?![\w-])|(k|mm?|b|t)\b", re.I)
+_LETTER_OF_MONEY = re.compile(r" ?(k|mm?)(?![\w-])|(k|mm?|b|t)\b", re.I)
 # With no currency, "5m high" is a length and "4K" a name, but "5m users" and "40k" are counts.
 _LETTER_OF_A_COUNT = re.compile(
     r"(k)\b|([mM])(?= (?:people|EUR|USD|GBP|(?!across|towards)[a-z]{3,}[^\Wsu]s)\b)"
