@@ -1,6 +1,7 @@
 """Transcripts. One spoken sentence says little, so they are read in short exchanges."""
 
 import re
+from itertools import pairwise
 
 from deep_researcher.text.language import is_english
 from deep_researcher.text.markup import plain
@@ -61,6 +62,14 @@ def exchanges(text: str, opening: str = "") -> list[tuple[str, str, str]]:
             found.append((text[first:closing], said.strip(), who))
             said = last = ""
     return found
+
+
+def turns_in(exchange: str, transcript: str) -> list[str]:
+    """An exchange as it is read, cut before each of the transcript's speakers."""
+    speakers = sorted({speaker_of(turn) for turn in TURN.finditer(transcript)} - {""})
+    labels = "|".join(map(re.escape, sorted(speakers, key=len, reverse=True))) or "(?!)"
+    starts = sorted({0, *(found.start() for found in re.finditer(rf"\b(?:{labels}): ", exchange))})
+    return [exchange[a:b].strip() for a, b in pairwise([*starts, len(exchange)])]
 
 
 def _says_something(words: str, verbatim: bool, *, answers: bool) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 from deep_researcher.evidence import Passage
 from deep_researcher.inquiry.documents import OPENING
 from deep_researcher.inquiry.grading import is_slight, merits
+from deep_researcher.inquiry.names import share
+from deep_researcher.reading.dialogue import turns_in
 from deep_researcher.reading.facts import Fact, section_of
 from deep_researcher.reading.pages import place_of
 from deep_researcher.text.words import stems, word_count
@@ -29,6 +31,9 @@ _EXCERPT_WORDS = 170
 _MOST_NOTES = 3
 """A model's first notes are its best, so more excerpts are worth more than more notes."""
 _SPOKEN_NOTES = 2
+_SHORT_EXCHANGE = 25
+NAMED = 0.5
+"""The share of a matter's words that name it, as speakers vary them."""
 
 # These are on the reranker's scale, and count from the best passage.
 _FLOOR = -8.5
@@ -113,11 +118,26 @@ def importance_of(lines: Sequence[Fact], bench: Workbench) -> dict[Passage, floa
     return dict(zip(own, map(float, merit - merit.max()), strict=True))
 
 
-def spoken_excerpts(lines: Sequence[Fact], question: str, bench: Workbench) -> Iterator[Excerpt]:
-    """One exchange each: talk drifts, and a model gives all that it sees to the one matter."""
-    merit = merits(question, [replace(line.passage, text=line.shown) for line in lines], bench)
-    for _, line in sorted(zip(merit, lines, strict=True), key=lambda pair: -pair[0]):
-        yield Excerpt([line], 1, is_an_exchange=True)
+def spoken_excerpts(
+    lines: Sequence[Fact], matter: str, question: str, bench: Workbench
+) -> Iterator[Excerpt]:
+    """From each turn that names the matter, with the replies if it is short.
+
+    Talk drifts, and a model gives all that it sees to the one matter and the first speaker.
+    """
+    naming = [line for line in lines if share(matter, line.shown) >= NAMED]
+    texts = [replace(line.passage, text=line.shown) for line in naming]
+    merit = merits(question, texts, bench) if naming else []
+    ordered = sorted(lines, key=place_of)
+    following = {a: b for a, b in pairwise(ordered) if b.passage.position - a.passage.position < 2}
+    for _, line in sorted(zip(merit, naming, strict=True), key=lambda pair: -pair[0]):
+        turns = turns_in(line.speech, line.passage.text)
+        start = max(range(len(turns)), key=lambda n: share(matter, turns[n]))
+        shown = [replace(line, speech=" ".join(turns[start:]))]
+        after = following.get(line)
+        if after and after not in naming and shown[0].size < _SHORT_EXCHANGE:
+            shown.append(replace(after, speech=turns_in(after.speech, after.passage.text)[0]))
+        yield Excerpt(shown, 1, is_an_exchange=True)
 
 
 def ranked_excerpts(

@@ -12,6 +12,7 @@ from deep_researcher.inquiry.judge import PUBLISHED
 from deep_researcher.inquiry.names import share
 from deep_researcher.inquiry.queries import in_full
 from deep_researcher.reading.excerpts import (
+    NAMED,
     NOTE_WORDS,
     Excerpt,
     comparing,
@@ -48,8 +49,6 @@ _WORTH_MORE = -6.0
 """How far below the best passage one may be, to add to a section that has its answer."""
 _GIVE_UP = 3
 """Excerpts in a row from which nothing was taken."""
-_NAMED = 0.5
-"""The share of a matter's words that name it, as speakers vary them."""
 _SLACK = 1.4
 """How much more the model sees of an overview's lines than there is room to tell."""
 
@@ -159,8 +158,7 @@ class Study:
             ranked = unread if question.heading == SUMMARY else by_centrality(unread, self.bench)
             return iter(excerpts_of(ranked, words, _SLACK if self.bench.assistant else 1.0))
         if (matter := self._matter(question)) and all(line.speech for line in unread):
-            naming = [line for line in unread if share(matter, line.shown) >= _NAMED]
-            return spoken_excerpts(naming, self.brief.question, self.bench) if naming else iter(())
+            return spoken_excerpts(unread, matter, self.brief.question, self.bench)
         merit = self._merit(question, lines)
         if self._asked(question) and any(r.chosen for r in self._own(question)):
             merit = {passage: score for passage, score in merit.items() if score >= _WORTH_MORE}
@@ -229,7 +227,7 @@ class Study:
         passages = [self.bench.archive.passage(key) for key in dict.fromkeys(keys)]
         thing = self._thing(question) or self._matter(question)
         passages = passages if thing else without_copies(passages)
-        least = _NAMED if self._matter(question) else 0.6
+        least = NAMED if self._matter(question) else 0.6
         # What is said of one thing must not be taken for another's.
         lines = without_lookalikes(question.text, lines_in(passages))
         return [line for line in lines if not thing or _is_about(thing, line, least)]

@@ -102,7 +102,7 @@ class Library:
             checker = checker_with(encoders.entailer)
             return Audit(self._settings, self._parts, checker, sources_of).check(markdown)
         self._opened()
-        checker = checker_with(encoders.draft_entailer())
+        checker = checker_with(encoders.draft_entailer(), second=encoders.second_entailer())
         verdicts = check_draft(markdown, sources_of, checker)
         if not all(checker.knows(verdict.text) for verdict in verdicts):
             self._tell([], [_FOREIGN])

@@ -1,8 +1,10 @@
 """The parts of a sentence that can each be true or false."""
 
 import re
+from collections.abc import Sequence
 
 from deep_researcher.text.words import stems
+from deep_researcher.verify.lines import Line, terms
 
 _BREAK = re.compile(
     r"[;:] |\s[-–—]\s|—"
@@ -24,3 +26,14 @@ def clauses(sentence: str) -> list[str]:
             parts.append(before)
             start = mark.end()
     return [*parts, sentence[start:]]
+
+
+def doubtful_clauses(claim: str, lines: Sequence[Line]) -> list[str]:
+    """Those whose words are not all in one line.
+
+    A model that has seen most of a sentence confirmed tends to wave the rest through.
+    """
+    parts = clauses(claim)
+    held = [line.terms | terms(line.context) for line in lines]
+    doubtful = [part for part in parts if not any(terms(part) <= known for known in held)]
+    return doubtful if len(parts) > 1 else []

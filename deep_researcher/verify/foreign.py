@@ -7,19 +7,15 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from deep_researcher.evidence import Citation, Verdict
+from deep_researcher.evidence import Verdict
 from deep_researcher.language_codes import ENGLISH
 from deep_researcher.protocols import Entailer, Entailment
 from deep_researcher.text.language import language_of
 from deep_researcher.text.markup import plain
-from deep_researcher.verify import rules
-from deep_researcher.verify.lines import Line, Search, in_order, premise
+from deep_researcher.verify import rules, weights
+from deep_researcher.verify.lines import Line, Search, cited, in_order, premise
 
-_ENTAILED = 0.8
-_CONTRADICTED = 0.9
 _MOST_TRIED = 8
-_SAME_SUBJECT = 0.4
-_STRICT_OVERLAP = 0.9
 _NUMBER = re.compile(r"\d{1,3}(?:[ .,'’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)?")
 _NEGATION = re.compile(
     r"\b(?:nicht|kein\w*|nie|pas|jamais|aucun\w*|no|nunca|non|não|niet|geen|inte|ikke|değil|tidak|"
@@ -54,19 +50,21 @@ class ForeignCheck:
             result = self._judged(premise(group), claim)
             if not (tried or result.multilingual or is_declared):
                 return _by_wording(text, search, near[:1])
-            if result.entails >= _ENTAILED and not _fault(claim, group, search, own == theirs):
-                return Verdict(text, "supported", (1 + result.entails) / 2, _cited(group))
+            if result.entails >= weights.FOREIGN_ENTAILED and not _fault(
+                claim, group, search, own == theirs
+            ):
+                return Verdict(text, "supported", (1 + result.entails) / 2, cited(group))
             tried.append((group, result))
         if not tried:
             return Verdict(text, "unsupported", 0.0, reason="no source speaks of this")
         group, result = tried[0]
-        is_near = search.coverage(group) >= _SAME_SUBJECT
+        is_near = search.coverage(group) >= weights.SAME_SUBJECT
         reason = _fault(claim, group, search, own == theirs)
-        if is_near and result.contradicts >= _CONTRADICTED:
+        if is_near and result.contradicts >= weights.FOREIGN_CONTRADICTED:
             reason = reason or "the source says otherwise"
-            return Verdict(text, "contradicted", result.entails / 2, _cited(group), reason)
-        cited, reason = _cited(group) if is_near else [], reason or "the source does not say this"
-        return Verdict(text, "unsupported", result.entails / 2, cited, reason)
+            return Verdict(text, "contradicted", result.entails / 2, cited(group), reason)
+        shown, reason = cited(group) if is_near else [], reason or "the source does not say this"
+        return Verdict(text, "unsupported", result.entails / 2, shown, reason)
 
     def _is_declared(self, language: str) -> bool:
         return bool({"*", language} & self._declared)
@@ -99,13 +97,9 @@ def _fault(claim: str, lines: Sequence[Line], search: Search, same_language: boo
     if missing := numbers(claim) - numbers(premise(lines)):
         written = (found for found in _NUMBER.findall(claim) if numbers(found) & missing)
         return f"the source does not have {next(written, min(missing))}"
-    if same_language and search.coverage(lines) < _SAME_SUBJECT:
+    if same_language and search.coverage(lines) < weights.FOREIGN_OVERLAP:
         return "the source has few of its words"
     return ""
-
-
-def _cited(lines: Sequence[Line]) -> list[Citation]:
-    return [line.citation for line in lines]
 
 
 def _by_wording(text: str, search: Search, near: list[Line]) -> Verdict:
@@ -116,9 +110,9 @@ def _by_wording(text: str, search: Search, near: list[Line]) -> Verdict:
     reasons = [rule(claim, near) for rule in (rules.wrong_figure, rules.wrong_name)]
     if len({len(_NEGATION.findall(t)) for t in (claim, near[0].text)}) > 1:
         reasons.append("its negation differs from the source's")
-    if coverage < _STRICT_OVERLAP:
+    if coverage < weights.UNREAD_OVERLAP:
         reasons.append("its wording is not the source's, in a language that the checker can't read")
     if reason := next(filter(None, reasons), ""):
-        shown = _cited(near) if coverage >= _SAME_SUBJECT else []
+        shown = cited(near) if coverage >= weights.SAME_SUBJECT else []
         return Verdict(text, "unsupported", coverage * 0.45, shown, reason)
-    return Verdict(text, "supported", coverage * 0.75, _cited(near))
+    return Verdict(text, "supported", coverage * 0.75, cited(near))

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from deep_researcher.evidence import Sentence
 from deep_researcher.protocols import Entailer
 from deep_researcher.verify import rules
-from deep_researcher.verify.lines import Search, chosen_lines, premise
+from deep_researcher.verify.lines import Search, chosen_lines, in_order, premise
 
 _COVERED = 0.8
 _FOLLOWS = 0.3
 _CONTRADICTED = 0.2
+_OUTCOME_COVERED = 0.5
+_LAST = 3
 
 
 def rests_on(
@@ -36,3 +38,22 @@ def rests_on(
     if (result.entails < _FOLLOWS and not advice) or result.contradicts > _CONTRADICTED:
         return []
     return [finding for finding, line in zip(findings, lines, strict=True) if line in used]
+
+
+def outcome_rests_on(
+    claim: str, findings: Sequence[Sentence], question: str, entailer: Entailer
+) -> list[Sentence]:
+    """The same for what came of a matter, where `findings` are in the order of time.
+
+    People seldom state their decision, and the earlier findings may well go against it. So it
+    needs fewer of their words, and only the last ones may not contradict it.
+    """
+    lines = chosen_lines([(finding.citations[0], finding.text, question) for finding in findings])
+    search, last = Search(claim, lines), lines[-_LAST:]
+    if search.coverage(lines) < _OUTCOME_COVERED:
+        return []
+    used = in_order([*search.fewest(), *last])
+    if rules.wrong_figure(claim, used) or rules.wrong_name(claim, used):
+        return []
+    [result] = entailer.judge([(" ".join(line.text for line in last), claim)])
+    return [] if result.contradicts > _CONTRADICTED else [findings[line.order] for line in used]

@@ -125,6 +125,10 @@ def in_order(lines: Iterable[Line]) -> list[Line]:
     return sorted(set(lines), key=lambda line: line.order)
 
 
+def cited(lines: Iterable[Line]) -> list[Citation]:
+    return [line.citation for line in in_order(lines)]
+
+
 class Search:
     """Weighs a claim's terms by how rare they are among the lines; names and figures count more."""
 

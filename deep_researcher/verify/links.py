@@ -80,27 +80,6 @@ def spliced(claim: str, lines: Sequence[Line]) -> str:
     return ""
 
 
-def other_subject(claim: str, lines: Sequence[Line]) -> str:
-    """What a sentence says of "logical replication", given to another's "streaming replication"."""
-    own = terms(claim)
-    for kind, thing in _pairs(claim):
-        main = _closest(own - terms(f"{kind} {thing}"), lines)
-        if terms(kind) & main.terms or (main.antecedent and terms(kind) & main.antecedent.terms):
-            continue
-        rivals = [k for k, t in _pairs(main.text) if terms(t) == terms(thing) and terms(k) - own]
-        holders = [line for line in lines if terms(f"{kind} {thing}") <= line.terms]
-        adds = any((own - terms(kind)) & line.terms - main.terms for line in holders)
-        if rivals and holders and not adds:
-            return f'the source says this of "{rivals[0]} {thing}", not "{kind} {thing}"'
-    return ""
-
-
-def _pairs(text: str) -> list[tuple[str, str]]:
-    """Content words that stand side by side."""
-    found = re.findall(r"(?<![\w-])(?=([\w-]+) ([\w-]+))", text)
-    return [pair for pair in found if all(map(terms, pair))]
-
-
 def _known(line: Line) -> set[str]:
     return line.terms | terms(line.context)
 

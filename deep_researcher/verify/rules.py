@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from deep_researcher.text.sentences import is_finished
-from deep_researcher.text.words import STOP_WORDS, stem, words
-from deep_researcher.verify.clauses import clauses
+from deep_researcher.text.words import STOP_WORDS, words
+from deep_researcher.verify import links, qualifiers
 from deep_researcher.verify.figures import AT_LEAST, AT_MOST, figures
 from deep_researcher.verify.lines import Line, premise, terms
-from deep_researcher.verify.names import MONTHS, missing_names, names
+from deep_researcher.verify.names import missing_names
 
 _NEGATION = re.compile(
     r"\b(?:(?<!or )not(?! only| just)|no(?!\.)|never|cannot|neither|nor)\b|n['’]t\b", re.I
@@ -48,20 +47,24 @@ _CONDITION = re.compile(
     r"(?P<condition>[^,;.]*)(?P<rest>[^;]*)",
     re.I,
 )
-_NOT_FOUND = re.compile(
-    r"\b(?:no|little|insufficient) (?:\w+ )?evidence\b(?:(?!, (?:and|but|yet) )[^;])*|"
-    r"\bevidence\b[^;]*\b(?:is|was) (?:lacking|absent|not found)\b[^;]*",
-    re.I,
-)
 _CEILING = re.compile(
     rf"\b(?:{'|'.join(AT_MOST)}|under|below|within|max\w*|limit\w*|reach\w*|as \w+ as)\b", re.I
 )
-_BE = frozenset("is are was were be been being".split())
-_MUTUAL = frozenset(
-    stem(word)
-    for word in "met meets married borders joined fought agreed signed played faced merged equals "
-    "matches resembles versus vs between called named known means like near".split()
-)
+
+
+def first_fault(claim: str, lines: Sequence[Line]) -> str:
+    rules = (
+        wrong_figure,
+        wrong_name,
+        wrong_bound,
+        qualifiers.dropped_qualifier,
+        qualifiers.dropped_exception,
+        links.invented_link,
+        dropped_hedge,
+        dropped_condition,
+        links.spliced,
+    )
+    return next(filter(None, (rule(claim, lines) for rule in rules)), "")
 
 
 def wrong_figure(claim: str, lines: Sequence[Line]) -> str:
@@ -79,23 +82,6 @@ def _is_in_a_code(figure: str, claim: str, lines: Sequence[Line]) -> bool:
     """The "10" of "S-10", where the source writes "S10"."""
     code = re.search(rf"\b([A-Z]+)-({re.escape(figure)})\b", claim)
     return code is not None and f"{code[1]}{code[2]}".lower() in words(premise(lines))
-
-
-def exchanged_figure(claim: str, lines: Sequence[Line]) -> str:
-    """A figure followed by the words that the source puts after another figure."""
-    known = [figure for line in lines for figure in figures(line.text) if not figure.idiomatic]
-    for figure in figures(claim):
-        counted = _opening_terms(figure.following, 3)
-        own = [_opening_terms(f.following, 3) for f in known if f.value == figure.value]
-        if figure.idiomatic or figure.is_year or not own or not all(own):
-            continue
-        best = max(len(counted & after) for after in own)
-        for other in known:
-            theirs = _opening_terms(other.following, 3)
-            alike = other.unit == figure.unit and not other.is_year
-            if alike and theirs <= counted and len(theirs) > best:
-                return f'the source gives "{other.text}" here, not "{figure.text}"'
-    return ""
 
 
 def wrong_bound(claim: str, lines: Sequence[Line]) -> str:
@@ -117,43 +103,6 @@ def wrong_name(claim: str, lines: Sequence[Line]) -> str:
     units = {word for figure in figures(claim) for word in figure.text.split()[1:]}
     missing = [name for name in missing_names(claim, premise(lines)) if name not in units]
     return f'the name "{missing[0]}" is not in the source' if missing else ""
-
-
-def moved_figure(claim: str, lines: Sequence[Line]) -> str:
-    """A date or amount that the source gives only in a sentence about something else."""
-    for clause in clauses(claim):
-        own = terms(clause)
-        numbers = {f.value: f.text for f in figures(clause) if not f.idiomatic}
-        main = max(lines, key=lambda line: len((own - set(numbers)) & line.terms))
-        elsewhere = own - main.terms - terms(main.context)
-        for value in sorted(elsewhere & set(numbers)):
-            holders = [line for line in lines if value in line.terms]
-            if holders and not any(
-                line is main.antecedent
-                or main is line.antecedent
-                or _is_dateline(line, own)
-                or (elsewhere - set(numbers)) & line.terms
-                for line in holders
-            ):
-                return f'the source gives "{numbers[value]}" for something else'
-    return ""
-
-
-def _is_dateline(line: Line, claimed: set[str]) -> bool:
-    """A line such as "Published 7 May 2017" dates its whole document."""
-    other = {term for term in line.terms - claimed if term.isalpha() and term not in MONTHS}
-    return len(other) < (2 if is_finished(line.text) else 6)
-
-
-def flipped_negation(claim: str, lines: Sequence[Line]) -> str:
-    own = terms(claim)
-    if own - terms(premise(lines)) - {"not", "no", "never", "cannot"}:
-        return ""  # A word of its own may carry the negation, which the model judges better.
-    closest = max(lines, key=lambda line: len(own & line.terms))
-    related = (line.text for line in lines if len(own & line.terms) > len(own) / 2)
-    if denies(claim, " ".join([closest.text, *related])):
-        return "it adds a negation that the source does not have"
-    return "it drops the source's negation" if denies(closest.text, claim) else ""
 
 
 def is_negated(text: str) -> bool:
@@ -188,17 +137,6 @@ def dropped_hedge(claim: str, lines: Sequence[Line]) -> str:
     return ""
 
 
-def dropped_doubt(claim: str, lines: Sequence[Line]) -> str:
-    if is_negated(claim) or re.search(
-        r"(?i)\b(?:evidence|un(?:proven|clear|likely|known|certain)|lack\w*|little)\b", claim
-    ):
-        return ""
-    own = terms(claim)
-    doubted = (terms(found[0]) for line in lines for found in _NOT_FOUND.finditer(line.text))
-    is_doubted = any(len(scope & own) > len(own) / 2 for scope in doubted)
-    return "the source finds no evidence for it" if is_doubted else ""
-
-
 def dropped_condition(claim: str, lines: Sequence[Line]) -> str:
     if _HEDGED.search(claim) or re.search(r"\b(?:if|unless|when|where|otherwise)\b", claim, re.I):
         return ""
@@ -218,45 +156,3 @@ def dropped_condition(claim: str, lines: Sequence[Line]) -> str:
 def _opening_terms(text: str, count: int) -> set[str]:
     clause = re.split(r"[;(]|, | but ", text.lstrip(", "), maxsplit=1)[0]
     return terms(" ".join([w for w in clause.split() if w.lower() not in STOP_WORDS][:count]))
-
-
-def swapped_roles(claim: str, lines: Sequence[Line]) -> str:
-    """Two parties on opposite sides of the same action, in the same voice."""
-    sources = [_actions(line.text) for line in lines]
-    found = names(" ".join([claim, *(line.text for line in lines)]))
-    named = {stem(name.lower()) for name in found if name.lower() not in MONTHS}
-    for (action, voice), (before, after) in _actions(claim).items():
-        sides = [source[action, voice] for source in sources if (action, voice) in source]
-        flipped = [source[action, not voice] for source in sources if (action, not voice) in source]
-        sides += [(right, left) for left, right in flipped]
-        if any(before & left or after & right for left, right in sides):
-            # Other words may stay in place while two names change sides.
-            before = (before & named).difference(*(left for left, _ in sides))
-            after = (after & named).difference(*(right for _, right in sides))
-        if any(before & right and after & left for left, right in sides):
-            return "it swaps who did what to whom"
-    return ""
-
-
-def _actions(text: str) -> dict[tuple[str, bool], tuple[set[str], set[str]]]:
-    """For each word that may be an action, and whether it is passive: the terms on each side."""
-    tokens, lower = words(text), set(re.findall(r"\b[a-z]+\b", text))
-    found: dict[tuple[str, bool], tuple[set[str], set[str]]] = {}
-    for n, token in enumerate(tokens):
-        if token not in lower or token in STOP_WORDS or stem(token) in _MUTUAL:
-            continue
-        if tokens[n + 1 : n + 2] in (["with"], ["and"], ["or"], ["of"], ["for"], ["in"]):
-            continue
-        linked = tokens[n + 1 : n + 2] in (["on"], ["against"], ["than"], ["by"])
-        if linked or re.search(r"(?:ed|[^su]s|ght|won|beat|sold|took|gave|sent|paid)$", token):
-            passive = "by" in tokens[n + 1 : n + 3]
-            before, after = (
-                [stem(word) for word in side if word not in STOP_WORDS]
-                for side in (tokens[:n], tokens[n + 1 :])
-            )
-            stative = token.endswith("ed") and {*tokens[max(0, n - 2) : n]} & _BE and not passive
-            if not stative:
-                left, right = found.setdefault((stem(token), passive), (set(), set()))
-                left.update(before[-4:])
-                right.update(after[:3])
-    return found

@@ -8,7 +8,7 @@ from deep_researcher.evidence import Passage
 from deep_researcher.protocols import Embedder
 from deep_researcher.text.words import word_count
 
-_SAME_DOCUMENT, _SAME_HEADING, _NEIGHBOURS = 0.1, 0.1, 0.12
+_SAME_DOCUMENT, _SAME_HEADING, _NEIGHBOURS = 0.1, 0.4, 0.12
 _LARGEST, _SMALLEST = 1.5, 0.55
 """As shares of the size that is aimed at."""
 

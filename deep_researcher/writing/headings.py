@@ -18,6 +18,7 @@ from deep_researcher.workbench import Workbench
 _EXCERPT_WORDS = 90
 _SUBJECT_WORDS = 25
 _LONGEST = 14
+_MOST_JOINED = 3
 
 
 def name_sections(
@@ -48,11 +49,12 @@ def name_sections(
         if own and not _is_grounded(own, " ".join([text, *(p.context for p in passages)])):
             bench.journal.note("heading", text=own, kept=False, reason="not borne out by its text")
             own = ""
-        options = [own, _shared_heading(passages), _key_words(text, texts)]
+        options = [own, _source_headings(passages)]
+        # A heading made of the title's words fits every section.
+        options.sort(key=lambda option: stems(option) <= stems(" ".join(taken[:1])))
+        options.append(_key_words(text, texts))
         used = [stems(other) for other in (*bench.say.headings, "Abstract", *taken, *headings, "")]
         usable = (o for o in options if stems(o) not in used and word_count(o) <= _LONGEST)
-        # A heading made of the title's words fits every section.
-        usable = (o for o in usable if not stems(o) <= stems(" ".join(taken[:1])))
         headings.append(next(usable, bench.say("report.further", n=len(taken) + len(headings))))
     return headings
 
@@ -75,7 +77,11 @@ def _is_grounded(heading: str, text: str) -> bool:
     return is_plain and figures <= set(words(text)) and covered(heading, text) >= 1 / 3
 
 
-def _shared_heading(passages: Sequence[Passage]) -> str:
+def _source_headings(passages: Sequence[Passage]) -> str:
+    """Those of its few sections, or else the one that most of it stands under."""
+    own = dict.fromkeys(bare_title(section_of(p).split(": ")[-1]) for p in passages)
+    if all(own) and 1 < len(own) <= _MOST_JOINED:
+        return "; ".join(own)
     [(name, count)] = Counter(section_of(p) or p.title for p in passages).most_common(1)
     return bare_title(name) if 2 * count > len(passages) else ""
 

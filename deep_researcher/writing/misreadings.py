@@ -1,19 +1,25 @@
-"""Two ways in which a note misleads although all its words are in its quotes.
-
-The entailment model passes both.
-"""
+"""Ways in which a note misleads, although the entailment model passes it."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
-from deep_researcher.reading.facts import Fact
+from deep_researcher.reading.facts import Fact, attributed, label_of
+from deep_researcher.text.language import is_english
 from deep_researcher.text.speech import TURN, speaker_of
 from deep_researcher.verify.lines import terms
+from deep_researcher.verify.weights import NEW_WORDS, NEW_WORDS_FOR_SPEECH
 
 _A_CLAUSE = 3
 """Terms. With fewer, a line or a speaker only names the subject."""
+
+
+def is_loose(note: str, cited: Sequence[Fact], own_words: str = "") -> bool:
+    """Whether it has many words that its quotes lack. In such words, a model changes the sense."""
+    quotes = " ".join(f"{label_of(line.passage)} {attributed(line)}" for line in cited)
+    most = NEW_WORDS_FOR_SPEECH if any(line.speech for line in cited) else NEW_WORDS
+    return len(terms(note) - terms(f"{own_words} {quotes}")) > most and is_english(quotes)
 
 
 def is_spliced(note: str, cited: Sequence[Fact]) -> bool:

@@ -39,6 +39,10 @@ def arrange(
         own = [paragraph for paragraph in paragraphs if paragraph.question == question.text]
         if question.passages:
             own.sort(key=lambda p: (natural_order(origin(p).source), origin(p).position))
+        else:
+            # Later readings fill in between the earlier ones, and an author's order reads best.
+            sources = list(dict.fromkeys(origin(p).source for p in own))
+            own.sort(key=lambda p: (sources.index(origin(p).source), origin(p).position))
         if question.document:
             own = _as_spoken(own, bench)
         groups, heading = [list(range(len(own)))] if own else [], question.heading

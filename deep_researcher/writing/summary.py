@@ -14,7 +14,7 @@ from deep_researcher.state import Brief, Section
 from deep_researcher.text.language import language_of
 from deep_researcher.text.replies import drafted_sentences, without_last_clause
 from deep_researcher.text.words import word_count
-from deep_researcher.verify.inference import rests_on
+from deep_researcher.verify.inference import outcome_rests_on, rests_on
 from deep_researcher.workbench import Workbench
 from deep_researcher.writing.repetition import DuplicateFilter
 from deep_researcher.writing.writer import Writer, speaks_as_its_source
@@ -43,9 +43,7 @@ class _Part:
 
     @property
     def best(self) -> list[Sentence]:
-        return (
-            self.findings[-self.sentences :] if self.in_order else self.findings[: self.sentences]
-        )
+        return self.findings[-_SENTENCES:] if self.in_order else self.findings[: self.sentences]
 
 
 def write_summary(
@@ -72,22 +70,12 @@ def write_summary(
     said = DuplicateFilter()
     for part in parts:
         reply = "" if part.as_found else next(replies) or ""
-        best = part.best if is_talk else _continued(_nearest(reply, part, bench), sections)
-        for sentence in _checked(part, reply, writer, bench) or best:
+        written = _checked(part, reply, writer, bench, stand_in=not (is_talk or part.in_order))
+        for sentence in written or (part.best if is_talk else _continued(part.best, sections)):
             if sentence.text not in said:
                 said.add(sentence.text)
                 summary.append(sentence)
     return summary, [_without(summary, section) for section in sections]
-
-
-def _nearest(reply: str, part: _Part, bench: Workbench) -> list[Sentence]:
-    """The findings that come closest to the model's answer, to stand in if that fails the check."""
-    texts = drafted_sentences(reply, "")[: part.sentences]
-    if part.in_order or not texts:
-        return part.best
-    vectors = bench.embedder.embed([*texts, *(finding.text for finding in part.findings)])
-    likeness = vectors[: len(texts)] @ vectors[len(texts) :].T
-    return [part.findings[n] for n in dict.fromkeys(likeness.argmax(axis=1).tolist())]
 
 
 def _continued(findings: Sequence[Sentence], sections: Sequence[Section]) -> list[Sentence]:
@@ -106,9 +94,9 @@ def _parts(
         by_question.setdefault(section.question, []).extend(_sentences(section))
     if brief.shape == "history":
         # What was said last is what holds.
-        *_, (question, last) = by_question.items()
+        *_, last = by_question.values()
         best = _best(brief.question, last, bench)
-        return [_Part(question, [s for s in last if s in best], 2, in_order=True)]
+        return [_Part(brief.question, [s for s in last if s in best], 1, in_order=True)]
     if brief.shape == "summary" and is_talk and len(by_question) > 1:
         # Meetings go back on their plans, so only the later ones can say what came of them.
         meetings = list(by_question.values())
@@ -124,19 +112,18 @@ def _parts(
     if len(by_question) > _MOST_PARTS:
         body = [sentence for sentences in by_question.values() for sentence in sentences]
         by_question = {brief.question: body}
-    each = max(1, _SENTENCES // len(by_question))
+    each = _SENTENCES + bool(bench.assistant) if len(by_question) == 1 else 1
     parts = []
     # Asked how each of several works does a thing, a model says that each one does it.
     is_a_survey = bool(brief.documents) and len(by_question) > 1
     for question, sentences in by_question.items():
         if is_a_survey:
             question, sentences = brief.question, _on_its_own_work(sentences, bench)
-        best = _best(question, sentences, bench)
-        if bench.assistant and brief.shape == "explanation":
-            # The encoders favour a sentence that repeats the question, so they pick only a few.
-            chosen = [*best[:_BY_ENCODERS], *_whole(sentences)]
+        best, advice = _best(question, sentences, bench), brief.shape == "comparison"
+        if bench.assistant and not is_a_survey:
+            # An author opens with the main thing, while the encoders favour the question's words.
+            chosen = [*best[: 0 if advice else _BY_ENCODERS], *_whole(sentences)]
             best = sorted(_first(chosen, _FINDINGS), key=sentences.index)
-        advice = brief.shape == "comparison"
         parts.append(_Part(question, best, each, advice=advice, as_found=is_a_survey))
     return parts
 
@@ -171,7 +158,7 @@ def _prompt(part: _Part, wishes: Sequence[str]) -> Prompt:
         "question": part.question,
         "findings": [
             f"“{s.text}”" if s.kind == "quote" else s.text
-            for s in part.findings[: 2 if part.sentences == 1 else None]
+            for s in part.findings[: None if part.in_order or part.sentences > 1 else 3]
         ],
         "sentences": part.sentences,
         "in_order": part.in_order,
@@ -181,8 +168,13 @@ def _prompt(part: _Part, wishes: Sequence[str]) -> Prompt:
     return Prompt("summary", values, 30 + 45 * part.sentences, shrink="findings", language=language)
 
 
-def _checked(part: _Part, reply: str, writer: Writer, bench: Workbench) -> list[Sentence]:
-    """What the quotes do not bear out may still follow from the findings, and is marked so."""
+def _checked(
+    part: _Part, reply: str, writer: Writer, bench: Workbench, *, stand_in: bool
+) -> list[Sentence]:
+    """What the quotes do not bear out may still follow from the findings, and is marked so.
+
+    With `stand_in`, a sentence that fails gives its place to the finding that is most like it.
+    """
     quotes = dict.fromkeys(c for finding in part.findings for c in finding.citations)
     lines = [fact_behind(quote, bench.archive) for quote in quotes]
     texts = drafted_sentences(reply, " ".join(line.text for line in lines))[: part.sentences + 1]
@@ -193,16 +185,22 @@ def _checked(part: _Part, reply: str, writer: Writer, bench: Workbench) -> list[
         # A reason that the sources do not give need not cost the answer itself.
         shorter = without_last_clause(text)
         for wording in filter(None, (text, shorter, without_last_clause(shorter))):
-            [sentence] = writer.checked([wording], lines, may_join=True)
+            [sentence] = writer.checked([wording], lines, may_join=True, own_words=part.question)
             if sentence := sentence or _inferred(wording, part, bench):
                 kept[index] = sentence
                 break
+        if stand_in and index not in kept:
+            vectors = bench.embedder.embed([text, *(finding.text for finding in part.findings)])
+            kept[index] = part.findings[int((vectors[1:] @ vectors[0]).argmax())]
     # Without its first sentence, which gives the answer, the rest is of no use.
     return list(kept.values())[: part.sentences] if 0 in kept else []
 
 
 def _inferred(text: str, part: _Part, bench: Workbench) -> Sentence | None:
-    grounds = rests_on(text, part.findings, part.question, bench.entailer, advice=part.advice)
+    if part.in_order:
+        grounds = outcome_rests_on(text, part.findings, part.question, bench.entailer)
+    else:
+        grounds = rests_on(text, part.findings, part.question, bench.entailer, advice=part.advice)
     if not grounds or speaks_as_its_source(text):
         return None
     bench.journal.note("sentence", text=text, kept=True, reason="inferred from findings")

@@ -26,7 +26,7 @@ from deep_researcher.text.words import words
 from deep_researcher.verify.checker import Checker
 from deep_researcher.verify.lines import chosen_lines
 from deep_researcher.workbench import Workbench
-from deep_researcher.writing.misreadings import is_misattributed, is_spliced
+from deep_researcher.writing.misreadings import is_loose, is_misattributed, is_spliced
 from deep_researcher.writing.repetition import DuplicateFilter
 from deep_researcher.writing.translation import writes_badly
 
@@ -97,17 +97,25 @@ class Writer:
 
     def _passed(self, texts: Sequence[str], lines: Sequence[Fact]) -> list[Sentence]:
         """One that fails is tried again without its last clause, where a model adds its own."""
-        results = self.checked(texts, lines)
+        results = self.checked(texts, lines, own_words="")
         for index, text in enumerate(texts):
             if not results[index] and (shorter := without_last_clause(text)):
-                [results[index]] = self.checked([shorter], lines)
+                [results[index]] = self.checked([shorter], lines, own_words="")
                 self.tally.repaired += bool(results[index])
         return list(filter(None, results))
 
     def checked(
-        self, texts: Sequence[str], lines: Sequence[Fact], *, may_join: bool = False
+        self,
+        texts: Sequence[str],
+        lines: Sequence[Fact],
+        *,
+        may_join: bool = False,
+        own_words: str | None = None,
     ) -> list[Sentence | None]:
-        """Each text with its citations, or `None` if the lines do not bear it out."""
+        """Each text with its citations, or `None` if the lines do not bear it out.
+
+        With `own_words`, it may have few words that are neither those nor its quotes'.
+        """
         premises = chosen_lines([(f.citation, attributed(f), label_of(f.passage)) for f in lines])
         results: list[Sentence | None] = []
         for text, verdict in zip(texts, self.checker.check_lines(texts, premises), strict=True):
@@ -120,6 +128,8 @@ class Writer:
                 reason = "it is no statement"
             elif not (reason or may_join) and is_spliced(text, cited):
                 reason = "it links statements that stand apart"
+            elif not reason and own_words is not None and is_loose(text, cited, own_words):
+                reason = "it has too many words that its quotes lack"
             elif not reason and is_misattributed(text, cited):
                 reason = "another speaker said it"
             elif not reason and leans_back(text):

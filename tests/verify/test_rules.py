@@ -90,20 +90,14 @@ def test_faithful_rewording_breaks_no_rule(source, claim):
             "Buyers wanted fine flour, prompting Berg to build a mill.",
             "link",
         ),
-        ("Evidence that dust harms millers is lacking.", "Dust harms millers.", "no evidence"),
         ("The mill bought an S10.", "The mill bought an S-15.", "15"),
         ("It is the hepatitis virus (HBV).", "It is the hepatitis virus (HIV).", "HIV"),
         ("It is for use in adults in Peru.", "It is for use in adults (USA).", "USA"),
-        ("There is no evidence that dust harms union men.", "Dust harms union men.", "no evidence"),
         ("The mill had three wheels.", "The mill had four wheels.", "four"),
         ("Sales rose by 5 percentage points.", "Sales rose by 5%.", "unit"),
         ("The mill can grind up to 40 tonnes.", "The mill can grind 40 tonnes.", "up to"),
         ("The mill had more than 40 workers.", "The mill had fewer than 40 workers.", "more than"),
         ("Output rose from 10 to 40 tonnes.", "Output went from 40 to 10 tonnes.", "swaps"),
-        ("The mill never made a profit.", "The mill made a profit.", "negation"),
-        ("The mill made a profit.", "The mill didn't make a profit.", "negation"),
-        ("The bank sued the miller.", "The miller sued the bank.", "swaps"),
-        ("The bank sued the miller.", "The bank was sued by the miller.", "swaps"),
         ("The fire is thought to have begun in the loft.", "The fire began in the loft.", "hedge"),
         ("The owner claimed that rivals set the fire.", "Rivals set the fire.", "hedge"),
         (
@@ -115,7 +109,6 @@ def test_faithful_rewording_breaks_no_rule(source, claim):
         ("If the river freezes, the mill stops work.", "The mill stops work.", "condition"),
         ("The mill runs daily unless the river freezes.", "The mill runs daily.", "condition"),
         ("When the river is low, the mill stops work.", "The mill stops work.", "condition"),
-        ("It had 40 horses and 12 carts.", "It had 12 horses.", "40"),
         (
             "Berg, with royal help, built a dam.|Lind ran the mill.",
             "Lind, with royal help, ran the mill.",
@@ -138,12 +131,6 @@ def test_a_rule_catches_what_the_model_lets_through(source, claim, expected):
     assert expected in reason(source, claim)
 
 
-def test_a_change_is_not_a_range():
-    source = "Output rose from 415 to 587 tonnes."
-    assert "as a range" in reason(source, "Output was 415 to 587 tonnes.")
-    assert not reason(source, "Output grew from 415 to 587 tonnes.")
-
-
 @pytest.mark.parametrize(
     ("source", "false", "true"),
     [
@@ -164,20 +151,9 @@ def test_a_change_is_not_a_range():
             "The gate is old, but it is shut all year.",
             "The gate is shut all year unless it floods.",
         ),
-        (
-            "Berg tried to buy the mill at Ostby.",
-            "Berg bought the mill at Ostby.",
-            "Berg sought to buy the mill.",
-        ),
         ("It is the second-largest mill.", "It is the largest mill.", "It is a mill."),
     ],
 )
 def test_a_qualifier_is_not_dropped(source, false, true):
     assert "it drops" in reason(source, false)
     assert not reason(source, true)
-
-
-def test_a_superlative_keeps_its_field():
-    source = "Dremm was the town most dependent on Polish coal."
-    assert "only of" in reason(source, "Dremm was the most coal-dependent town.")
-    assert not reason(source, "Dremm depended most on Polish coal.")

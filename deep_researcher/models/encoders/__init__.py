@@ -72,6 +72,17 @@ class Encoders:
             return EntailerByLanguage(self._for_drafts, self._multilingual)
         return self.entailer
 
+    def second_entailer(self) -> EntailerByLanguage | None:
+        """The usual entailer, as a second opinion beside the larger one that "auto" chooses."""
+        if not (self._for_drafts and self._may_fall_back):
+            return None
+        try:
+            self.entailer.english.load()
+        except ModelError as error:
+            self._notify(Progress(f"Checking with one model and not two, as {error}", warning=True))
+            return None
+        return self.entailer
+
     def release(self) -> None:
         """Frees all but the entailer. They load again if they are used again."""
         for encoder in filter(None, [*self._retrieval_side(), self._for_drafts]):
