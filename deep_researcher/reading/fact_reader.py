@@ -13,6 +13,7 @@ from deep_researcher.prompting.assistant import Prompt
 from deep_researcher.reading.facts import Fact, label_of
 from deep_researcher.reading.grounding import lines_giving
 from deep_researcher.reading.spans import answer_by_encoders
+from deep_researcher.text.language import language_of
 from deep_researcher.text.words import one_line
 from deep_researcher.workbench import Workbench
 
@@ -57,7 +58,10 @@ def _reply(question: str, page: list[Fact], bench: Workbench) -> Any:
         (label, [(number, line.shown) for number, line in lines])
         for label, lines in groupby(enumerate(page, 1), lambda pair: label_of(pair[1].passage))
     ]
-    prompt = Prompt("read_fact", {"question": question, "groups": groups}, 208, shrink="groups")
+    # An answer in the page's language can be found in its lines.
+    language = language_of(" ".join(line.text for line in page))
+    values = {"question": question, "groups": groups}
+    prompt = Prompt("read_fact", values, 208, shrink="groups", language=language)
     with suppress(OutOfTime):
         return bench.assistant and bench.assistant.fill(prompt, _reply_shape(len(page)))
     return None

@@ -86,3 +86,9 @@ def test_what_is_on_one_subject_is_grouped():
     texts = ["tide mill wheel", "honey bee hive", "tide mill sluice", "honey bee comb"]
     origins = [replace(ORIGIN, source=text) for text in texts]
     assert grouped(texts, origins, 6, WordEmbedder()) == [[0, 2], [1, 3]]
+
+
+def test_a_heading_made_of_the_titles_words_gives_way_to_the_sources_own():
+    bench = workbench(model=FakeModel(heading="Canal trade"))
+    title = "How did the canal lose its trade?"
+    assert name_sections([[TEXT]], [[ORIGIN]], [title], bench) == ["Floods"]

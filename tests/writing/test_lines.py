@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deep_researcher.evidence import Passage
-from deep_researcher.reading.dialogue import exchanges, is_dialogue
+from deep_researcher.reading.dialogue import exchanges, is_dialogue, turns_in
 from deep_researcher.reading.facts import facts_of, section_of
 from deep_researcher.reading.references import leans_back
 
@@ -79,3 +79,9 @@ def test_a_row_is_shown_with_its_column_names():
     row = Passage("a.md", "", "| Ostby | 4 metres |", "Canal", "Locks (Lock | Depth)", kind="row")
     assert [fact.shown for fact in facts_of(row)] == ["Lock: Ostby; Depth: 4 metres."]
     assert section_of(row) == "Locks"
+
+
+@given(TEXTS)
+def test_an_exchange_is_cut_into_turns_with_no_word_lost(text):
+    for _, speech, _ in exchanges(text):
+        assert "".join("".join(turns_in(speech, text)).split()) == "".join(speech.split())

@@ -14,6 +14,7 @@ from deep_researcher.reading.reader import Choice
 from deep_researcher.state import Brief, Paragraph, Section
 from deep_researcher.text.replies import drafted_sentences
 from deep_researcher.text.sentences import is_finished
+from deep_researcher.verify.inference import outcome_rests_on
 from deep_researcher.writing.answer import write_answer
 from deep_researcher.writing.summary import write_summary
 from deep_researcher.writing.writer import Writer
@@ -225,3 +226,25 @@ def test_a_note_must_name_the_speaker_who_said_it():
     )
     assert passes("Holm said that the kiln needs a bigger gas burner.", talk)
     assert not passes("Berg said that the kiln needs a bigger gas burner.", talk)
+
+
+def test_a_note_with_many_words_of_its_own_gives_way_to_its_quote():
+    bench = replace(workbench(model=FakeModel()), entailer=FixedEntailer())
+    loose = "Queen Adela proudly opened the canal to heavy barge traffic in May 1887."
+    assert noted(bench, [GOOD], OPENED) == [("written", GOOD)]
+    assert noted(bench, [loose], OPENED) == [("quote", OPENED)]
+
+
+def test_the_finding_most_like_a_failed_answer_takes_its_place():
+    found = summary("The Tarn kiln needs 3 watts of power.", "How long does oak take to dry?")
+    assert [sentence.text for sentence in found] == [KILN[1]]
+
+
+@pytest.mark.parametrize(("contradicts", "stands"), [(0.0, True), (0.9, False)])
+def test_an_outcome_stands_unless_the_last_findings_go_against_it(contradicts, stands):
+    said = ["The fan is too loud.", "Berg would drop the fan.", "The team agreed with Berg."]
+    findings = [line.quoted for line in lines_of(*said)]
+    model = FixedEntailer(0.0, contradicts)
+    claim, question = "The team decided to drop the fan.", "What was decided about the fan?"
+    assert outcome_rests_on(claim, findings, question, model) == (findings if stands else [])
+    assert not outcome_rests_on("The team saved 40 euros on the fan.", findings, question, model)
