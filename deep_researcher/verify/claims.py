@@ -11,6 +11,7 @@ from deep_researcher.verify import rules, weights
 from deep_researcher.verify.clauses import clauses, doubtful_clauses
 from deep_researcher.verify.comparisons import comparison
 from deep_researcher.verify.lines import Line, Search, cited, premise, terms
+from deep_researcher.verify.names import opening_name
 
 _MOST_DOCUMENTS = 3
 _MOST_RIVALS = 3
@@ -88,18 +89,20 @@ def judge_claim(
 def _places(claim: str, lines: Sequence[Line]) -> list[list[Line]]:
     """The lines to read together, the likeliest first.
 
-    One statement must stand in one document. Given lines from several, a model takes the subject
-    from one and the rest from another.
+    One statement must stand in one document, or one row of a table. Given lines from several,
+    a model takes the subject from one and the rest from another.
     """
     if len(clauses(claim)) > 1:
         return [list(lines)]
-    documents: dict[str, list[Line]] = defaultdict(list)
+    documents: dict[str | Line, list[Line]] = defaultdict(list)
     for line in lines:
-        documents[line.citation.source].append(line)
+        documents[line if line.is_row else line.citation.source].append(line)
     search = Search(claim, lines)
-    found = [(own, few) for own in documents.values() if (few := Search(claim, own).fewest())]
+    subject = terms(opening_name(claim, premise(lines)))
+    places = [own for own in documents.values() if subject <= terms(premise(own))]
+    found = [(own, few) for own in places if (few := Search(claim, own).fewest())]
     found.sort(key=lambda pair: -search.coverage(pair[1][:1]))
-    return [own for own, _ in found[:_MOST_DOCUMENTS]]
+    return [own for own, _ in found[:_MOST_DOCUMENTS]] or [list(lines)]
 
 
 def _weighed(

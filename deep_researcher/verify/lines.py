@@ -42,6 +42,7 @@ class Line:
     context: str
     order: int
     previous: "Line | None"
+    is_row: bool = False
     terms: set[str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -76,7 +77,8 @@ def passage_lines(passages: Sequence[Passage]) -> list[Line]:
         for quote in _pieces(passage):
             citation = Citation(passage.source, passage.locator, quote, identity)
             text = " ".join(quote.split()) if passage.kind == "code" else plain(quote)
-            lines.append(Line(citation, text, passage.context, len(lines), previous))
+            is_row = passage.kind == "row"
+            lines.append(Line(citation, text, passage.context, len(lines), previous, is_row))
             previous = lines[-1] if passage.kind == "prose" else None
     return lines
 

@@ -48,6 +48,12 @@ def names(text: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def opening_name(claim: str, source: str) -> str:
+    """The claim's first word, if the source has it and never in lower case."""
+    first, known = _TOKEN.match(claim), set(_TOKEN.findall(source))
+    return first[0] if first and first[0] in known and first[0].lower() not in known else ""
+
+
 def missing_names(claim: str, source: str) -> list[str]:
     folded = _fold(source)
     known = set(re.findall(r"\w+", folded)) | set(_acronyms(source))

@@ -305,7 +305,7 @@ def test_a_bare_question_keeps_its_words_when_it_is_taken_for_a_survey():
     assert planned(request, workbench(Folder(TOWNS), model=model)).brief.question == request
 
 
-def test_talk_is_read_an_exchange_at_a_time_and_told_in_its_own_order():
+def test_talk_on_the_matter_is_told_in_its_own_order():
     turns = [
         "Berg: The fan is quiet enough for the small kiln.",
         "Holm: The door must be painted red before winter.",
@@ -321,9 +321,8 @@ def test_talk_is_read_an_exchange_at_a_time_and_told_in_its_own_order():
         brief=slots("history", request, things=["fan"]), read=lambda asked: asked.choosing("fan")
     )
     state = written(request, workbench(Folder(meetings), model=model))
-    readings = model.steps("read")
-    assert all(len(asked.lines) == 1 and "door" not in asked.last for asked in readings)
     told = [s.citations[0].quote for p in state.sections[-1].paragraphs for s in p.sentences]
+    assert turns[1] not in told
     assert len(told) > 1 and told == [turn for turn in turns if turn in told]
 
 

@@ -93,6 +93,7 @@ def _encoders(embedder, reranker):
         answer_finder=None,
         entailer=Literal(),
         draft_entailer=Literal,
+        second_entailer=lambda: None,
         release=lambda: None,
     )
 

@@ -61,8 +61,10 @@ def test_a_pdf_is_read_with_its_page_number(web, reading):
 
 
 def test_a_pdf_that_takes_too_long_costs_only_itself(web, reading):
-    web.serve(PAGE, Answer(pdf(*[column(TIDES)] * 20), headers={"Content-Type": "application/pdf"}))
-    [skipped] = reading(PAGE, read_timeout=0.001).search("tides", 5).skipped
+    web.serve(
+        PAGE, Answer(pdf(*[column(TIDES)] * 900), headers={"Content-Type": "application/pdf"})
+    )
+    [skipped] = reading(PAGE, read_timeout=0.05).search("tides", 5).skipped
     assert "raise read_timeout" in skipped.reason
 
 

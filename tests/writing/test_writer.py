@@ -196,14 +196,15 @@ def test_a_conclusion_is_marked_as_inferred_and_cites_its_findings():
     ],
 )
 def test_a_conclusion_that_adds_or_changes_a_fact_is_refused(reply):
-    assert {(s.text, s.basis) for s in summary(reply)} == {(text, "source") for text in KILN}
+    [sentence] = summary(reply)
+    assert sentence.text in KILN and sentence.basis == "source"
 
 
 def test_what_the_question_presumes_is_no_finding():
-    found = summary(
+    [found] = summary(
         "The Tarn kiln dries oak cheaply indoors.", "Which kiln dries oak cheaply indoors?"
     )
-    assert {sentence.text for sentence in found} == set(KILN)
+    assert found.text in KILN
 
 
 def passes(note, text):
