@@ -25,8 +25,8 @@ def kind(request):
 
 @pytest.fixture
 def connect(kind):
-    def connect(server, timeout=30.0):
-        settings = Settings(model=f"{kind}:fake", base_url=server.url)
+    def connect(server, timeout=30.0, slots=1):
+        settings = Settings(model=f"{kind}:fake", base_url=server.url, slots=slots)
         module = {"ollama": ollama, "openai": openai}[kind]
         backend = module.open_backend(check_spec(settings), settings, silent)
         return Chat(backend, timeout, silent, pauses=(0, 0))
@@ -96,6 +96,16 @@ def test_a_call_has_a_total_deadline_and_hangs_up(connect, slow):
         with pytest.raises(ModelError, match="call_timeout"):
             connect(server, timeout=0.4).complete(ASK)
         assert server.calls[1].hung_up.wait(5)
+
+
+def test_calls_side_by_side_are_each_charged_their_share_of_the_time(connect):
+    def slowly(call):
+        time.sleep(2.5)
+        return "Done."
+
+    with ModelServer(slowly) as server, ThreadPoolExecutor(4) as pool:
+        model = connect(server, timeout=2, slots=4)
+        assert [reply.text for reply in pool.map(model.complete, [ASK] * 4)] == ["Done."] * 4
 
 
 def test_the_runs_deadline_is_out_of_time(connect):

@@ -111,6 +111,7 @@ class Chat:
         self._closed = threading.Event()
         self._probing = threading.Lock()
         self._only_thinks: bool | None = None
+        self._in_flight: set[object] = set()
 
     @property
     def name(self) -> str:
@@ -156,11 +157,22 @@ class Chat:
 
     def _send(self, request: ChatRequest) -> ChatReply:
         self.load(request.deadline)
-        limit = time.monotonic() + self._timeout
+        self._in_flight.add(call := object())
+        try:
+            return self._retried(request)
+        finally:
+            self._in_flight.remove(call)
+
+    def _retried(self, request: ChatRequest) -> ChatReply:
+        spent, since = 0.0, time.monotonic()
 
         def check() -> None:
+            nonlocal spent, since
             self._check(request.deadline)
-            if time.monotonic() >= limit:
+            # Calls that run side by side slow each other, so each is charged only its share.
+            now = time.monotonic()
+            spent, since = spent + (now - since) / min(len(self._in_flight), self.slots), now
+            if spent >= self._timeout:
                 raise ModelError(
                     f"{self.name} did not finish a reply in {self._timeout:g} s; "
                     "raise call_timeout, or choose a smaller model"
