@@ -94,7 +94,9 @@ def _choice(reply: str, excerpt: Excerpt, bench: Workbench) -> Choice | None:
     if words(reply)[:1] == ["none"]:
         return Choice(excerpt.lines)
     source = " ".join(line.text for line in excerpt.lines)
-    choice = _noted(drafted_sentences(reply, source)[: excerpt.most + 1], excerpt.lines)
+    # More from an excerpt that surely answers is worth more than the first note on a weaker one.
+    most = None if excerpt.is_on_topic else excerpt.most + 1
+    choice = _noted(drafted_sentences(reply, source)[:most], excerpt.lines)
     if not choice.lines:
         bench.journal.warn("Where the model took no usable notes, the encoders chose the lines.")
     return choice if choice.lines else None

@@ -49,8 +49,8 @@ def arrange(
         if own and question.document and several and not heading:
             heading = "" if dated else _as_cited(bench.works.of(origin(own[0])))
         elif not heading:
-            texts = [paragraph.text for paragraph in own]
-            groups = grouped(texts, list(map(origin, own)), SECTION_WORDS, bench.embedder)
+            texts, origins = [paragraph.text for paragraph in own], list(map(origin, own))
+            groups = grouped(texts, origins, SECTION_WORDS, bench.embedder, by_heading=True)
         sections += [Section(heading, [own[i] for i in g], question.text) for g in groups]
     bare = [section for section in sections if not section.heading]
     headings = iter(

@@ -190,8 +190,7 @@ def _checked(
                 kept[index] = sentence
                 break
         if stand_in and index not in kept:
-            vectors = bench.embedder.embed([text, *(finding.text for finding in part.findings)])
-            kept[index] = part.findings[int((vectors[1:] @ vectors[0]).argmax())]
+            kept[index] = _best(text, part.findings, bench)[0]
     # Without its first sentence, which gives the answer, the rest is of no use.
     return list(kept.values())[: part.sentences] if 0 in kept else []
 

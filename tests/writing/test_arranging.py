@@ -88,6 +88,13 @@ def test_what_is_on_one_subject_is_grouped():
     assert grouped(texts, origins, 6, WordEmbedder()) == [[0, 2], [1, 3]]
 
 
+def test_sections_are_not_joined_across_an_authors_headings():
+    texts = ["tide mill wheel", "tide mill sluice", "tide mill pond", "tide mill dam"]
+    origins = [replace(ORIGIN, heading=name) for name in ("Gear", "Gear", "Water", "Walls")]
+    assert grouped(texts, origins, 10, WordEmbedder()) == [[0, 1], [2, 3]]
+    assert grouped(texts, origins, 10, WordEmbedder(), by_heading=True) == [[0, 1], [2], [3]]
+
+
 def test_a_heading_made_of_the_titles_words_gives_way_to_the_sources_own():
     bench = workbench(model=FakeModel(heading="Canal trade"))
     title = "How did the canal lose its trade?"
