@@ -11,7 +11,7 @@ from deep_researcher.verify import rules, weights
 from deep_researcher.verify.clauses import clauses, doubtful_clauses
 from deep_researcher.verify.comparisons import comparison
 from deep_researcher.verify.lines import Line, Search, cited, premise, terms
-from deep_researcher.verify.names import opening_name
+from deep_researcher.verify.names import is_of_another_kind, opening_name, opening_term
 
 _MOST_DOCUMENTS = 3
 _MOST_RIVALS = 3
@@ -73,9 +73,9 @@ def judge_claim(
             return Verdict(text, "supported", 1.0, cited(compared.lines))
         reason = "the source gives {} and {}".format(*compared.values)
         return Verdict(text, "contradicted", 0.0, cited(compared.lines), reason)
-    failed = []
+    failed, term = [], opening_term(claim, premise(lines))
     for own in _places(claim, lines):
-        verdict = _weighed(text, claim, own, entailer, second)
+        verdict = _weighed(text, claim, term, own, entailer, second)
         if verdict.verdict != "supported":
             failed.append(verdict)
         elif rival := _rival(claim, lines, entailer):
@@ -106,7 +106,7 @@ def _places(claim: str, lines: Sequence[Line]) -> list[list[Line]]:
 
 
 def _weighed(
-    text: str, claim: str, lines: Sequence[Line], entailer: Entailer, second: Entailer
+    text: str, claim: str, term: str, lines: Sequence[Line], entailer: Entailer, second: Entailer
 ) -> Verdict:
     found = signals(claim, lines, entailer, second)
     used, chance = found.lines, 1 / (1 + math.exp(-found.log_odds))
@@ -115,6 +115,9 @@ def _weighed(
     fault = rule(claim, used)
     is_entailed = found.values["entailment"] >= weights.LEAST_ENTAILMENT
     if is_entailed and found.log_odds >= weights.SUPPORTED and not fault:
+        if is_of_another_kind(term, premise(used)):
+            reason = f'the source does not say this of "{term}"'
+            return Verdict(text, "unsupported", chance / 2, cited(used), reason)
         return Verdict(text, "supported", (1 + chance) / 2, cited(_needed(claim, used, entailer)))
     reason = fault or rules.wrong_name(claim, lines)
     near = cited(used) if coverage >= weights.SAME_SUBJECT else []

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from deep_researcher.text.words import STOP_WORDS
 
@@ -52,6 +53,21 @@ def opening_name(claim: str, source: str) -> str:
     """The claim's first word, if the source has it and never in lower case."""
     first, known = _TOKEN.match(claim), set(_TOKEN.findall(source))
     return first[0] if first and first[0] in known and first[0].lower() not in known else ""
+
+
+def opening_term(claim: str, source: str) -> str:
+    """The claim's first two words, if the source too uses them as a term: "steam barges"."""
+    pair = _TOKEN.findall(claim)[:2]
+    term = " ".join(pair).lower()
+    is_a_term = len(pair) == 2 and pair[1].islower() and STOP_WORDS.isdisjoint(term.split())
+    return term if is_a_term and term in source.lower() else ""
+
+
+def is_of_another_kind(term: str, source: str) -> bool:
+    """Whether it speaks of "diesel barges" and never of the term's "steam barges"."""
+    tokens = _TOKEN.findall(source.lower())
+    kinds = {word for word, noun in pairwise(tokens) if [noun] == term.split()[1:]} - STOP_WORDS
+    return bool(kinds) and term.split()[0] not in kinds
 
 
 def missing_names(claim: str, source: str) -> list[str]:

@@ -13,6 +13,11 @@ MILLS = "The east kiln was lit in 1908. The west kiln was lit in 1926."
 LOADS = "The red barge carries 40 tonnes. The blue barge carries 65 tonnes."
 
 
+class Gullible:
+    def judge(self, pairs):
+        return [Entailment(0.99 * ("steam" in p.lower() and "gravel" in p), 0.0) for p, _ in pairs]
+
+
 def documents(*texts):
     return [Passage(f"{n}.md", "line 1", text) for n, text in enumerate(texts)]
 
@@ -51,13 +56,17 @@ def test_code_compares_cited_dates_and_figures(source, claim, verdict):
 
 
 def test_one_statement_is_not_pieced_together_from_two_documents():
-    class Gullible:
-        def judge(self, pairs):
-            return [Entailment(0.99 * ("Steam" in p and "gravel" in p), 0.0) for p, _ in pairs]
-
     passages = documents("Steam barges are slow.", "Diesel barges can carry wet gravel.")
     verdict = Checker(Gullible()).check("Steam barges can carry wet gravel.", passages)
     assert verdict.verdict == "unsupported"
+
+
+def test_what_is_said_of_one_kind_is_no_evidence_for_another():
+    passages = documents("Diesel barges give off steam and carry gravel.", "Steam barges are slow.")
+    checker = Checker(Gullible())
+    assert checker.check("Diesel barges carry gravel.", passages).verdict == "supported"
+    verdict = checker.check("Steam barges carry gravel.", passages)
+    assert (verdict.verdict, "steam barges" in verdict.reason) == ("unsupported", True)
 
 
 def test_shared_words_alone_support_nothing():
