@@ -19,6 +19,8 @@ _EXCERPT_WORDS = 90
 _SUBJECT_WORDS = 25
 _LONGEST = 14
 _MOST_JOINED = 3
+_ON_ITS_TEXT = 0.3
+"""The share of its words above which a model's heading is preferred to the source's own."""
 
 
 def name_sections(
@@ -46,10 +48,13 @@ def name_sections(
     texts = [" ".join(section) for section in sections]
     headings: list[str] = []
     for text, passages, own in zip(texts, origins, proposed, strict=True):
-        if own and not _is_grounded(own, " ".join([text, *(p.context for p in passages)])):
+        sources = _source_headings(passages)
+        # A good heading may sum up in words of its own, and it beats a list of key words.
+        least = _ON_ITS_TEXT if stems(sources) - stems(" ".join(taken[:1])) else 0
+        if own and not _is_grounded(own, " ".join([text, *(p.context for p in passages)]), least):
             bench.journal.note("heading", text=own, kept=False, reason="not borne out by its text")
             own = ""
-        options = [own, _source_headings(passages)]
+        options = [own, sources]
         # A heading made of the title's words fits every section.
         options.sort(key=lambda option: stems(option) <= stems(" ".join(taken[:1])))
         options.append(_key_words(text, texts))
@@ -70,11 +75,11 @@ def _excerpt(texts: Sequence[str]) -> str:
     return " … ".join(" ".join(text.split()[:share])[: 12 * share] for text in texts)
 
 
-def _is_grounded(heading: str, text: str) -> bool:
+def _is_grounded(heading: str, text: str, least: float) -> bool:
     """A heading is not checked as a sentence is, so it must at least be on its text."""
     figures = {word for word in words(heading) if word.isdigit()}
     is_plain = not re.search(r"[{}\[\]<>]|://", heading)
-    return is_plain and figures <= set(words(text)) and covered(heading, text) >= 1 / 3
+    return is_plain and figures <= set(words(text)) and covered(heading, text) > least
 
 
 def _source_headings(passages: Sequence[Passage]) -> str:

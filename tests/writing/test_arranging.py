@@ -95,6 +95,13 @@ def test_sections_are_not_joined_across_an_authors_headings():
     assert grouped(texts, origins, 10, WordEmbedder(), by_heading=True) == [[0, 1], [2], [3]]
 
 
+def test_a_heading_in_words_of_its_own_beats_a_list_of_key_words():
+    bench = workbench(model=FakeModel(heading="Berg's later life and legacy"))
+    origin = replace(ORIGIN, heading="", title="")
+    texts = [["Berg retired to Ostby, where a street bears his name."]]
+    assert name_sections(texts, [[origin]], ["Mills"], bench) == ["Berg's later life and legacy"]
+
+
 def test_a_heading_made_of_the_titles_words_gives_way_to_the_sources_own():
     bench = workbench(model=FakeModel(heading="Canal trade"))
     title = "How did the canal lose its trade?"
