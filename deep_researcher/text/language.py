@@ -9,7 +9,8 @@ from typing import Any
 from deep_researcher.language_codes import ENGLISH, NAMES
 
 _SAMPLE = 400
-_SURE = 0.6
+_SURE = 0.4
+"""Low, because related languages share the chances of a short text between them."""
 _ODDS = 20
 """How much likelier than an expected language another must be."""
 _LONGEST_NAME = 5

@@ -11,6 +11,7 @@ from deep_researcher.text.sentences import split_sentences
     [
         ("Wie lange ist die Kündigungsfrist?", [], "de"),
         ("How long is the notice period?", ["de"], "en"),
+        ("Combien de temps dure la location de la barque ?", ["en"], "fr"),
         ("Aylık kira ne kadar?", [], "tr"),
         ("पुल की लंबाई कितनी है?", [], "hi"),
         ("PostgreSQLのVACUUMとは", [], "ja"),
