@@ -65,9 +65,10 @@ def opening_term(claim: str, source: str) -> str:
 
 def is_of_another_kind(term: str, source: str) -> bool:
     """Whether it speaks of "diesel barges" and never of the term's "steam barges"."""
-    tokens = _TOKEN.findall(source.lower())
-    kinds = {word for word, noun in pairwise(tokens) if [noun] == term.split()[1:]} - STOP_WORDS
-    return bool(kinds) and term.split()[0] not in kinds
+    kind, _, noun = term.partition(" ")
+    pairs = pairwise(_TOKEN.findall(source.lower()))
+    kinds = {before for before, word in pairs if word == noun} - STOP_WORDS
+    return bool(kinds) and kind not in kinds
 
 
 def missing_names(claim: str, source: str) -> list[str]:

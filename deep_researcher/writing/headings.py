@@ -19,8 +19,8 @@ _EXCERPT_WORDS = 90
 _SUBJECT_WORDS = 25
 _LONGEST = 14
 _MOST_JOINED = 3
-_ON_ITS_TEXT = 0.3
-"""The share of its words above which a model's heading is preferred to the source's own."""
+_ON_ITS_TEXT = 1 / 3
+"""The share of its words from which a model's heading is preferred to the source's own."""
 
 
 def name_sections(
@@ -33,9 +33,10 @@ def name_sections(
 
     None repeats one that is `taken`, the first of which is the report's title.
     """
+    title = " ".join(taken[:1])
     proposed: list[str] = []
     if bench.assistant:
-        subject = " ".join(" ".join(taken[:1]).split()[:_SUBJECT_WORDS])
+        subject = " ".join(title.split()[:_SUBJECT_WORDS])
         values = ({"text": _excerpt(section), "subject": subject} for section in sections)
         prompts = [
             Prompt("heading", each, 28, stop=["\n"], language=language_of(each["text"]))
@@ -46,17 +47,18 @@ def name_sections(
                 proposed.append("" if reply.cut_off else _tidied(reply.text))
     proposed += [""] * (len(sections) - len(proposed))
     texts = [" ".join(section) for section in sections]
+    of_the_title = stems(title)
     headings: list[str] = []
     for text, passages, own in zip(texts, origins, proposed, strict=True):
         sources = _source_headings(passages)
         # A good heading may sum up in words of its own, and it beats a list of key words.
-        least = _ON_ITS_TEXT if stems(sources) - stems(" ".join(taken[:1])) else 0
+        least = _ON_ITS_TEXT if stems(sources) - of_the_title else 0
         if own and not _is_grounded(own, " ".join([text, *(p.context for p in passages)]), least):
             bench.journal.note("heading", text=own, kept=False, reason="not borne out by its text")
             own = ""
         options = [own, sources]
         # A heading made of the title's words fits every section.
-        options.sort(key=lambda option: stems(option) <= stems(" ".join(taken[:1])))
+        options.sort(key=lambda option: stems(option) <= of_the_title)
         options.append(_key_words(text, texts))
         used = [stems(other) for other in (*bench.say.headings, "Abstract", *taken, *headings, "")]
         usable = (o for o in options if stems(o) not in used and word_count(o) <= _LONGEST)
@@ -79,7 +81,8 @@ def _is_grounded(heading: str, text: str, least: float) -> bool:
     """A heading is not checked as a sentence is, so it must at least be on its text."""
     figures = {word for word in words(heading) if word.isdigit()}
     is_plain = not re.search(r"[{}\[\]<>]|://", heading)
-    return is_plain and figures <= set(words(text)) and covered(heading, text) > least
+    share = covered(heading, text)
+    return is_plain and figures <= set(words(text)) and share > 0 and share >= least
 
 
 def _source_headings(passages: Sequence[Passage]) -> str:
