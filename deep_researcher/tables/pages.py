@@ -20,7 +20,8 @@ from deep_researcher.text.language import is_english
 from deep_researcher.text.words import STOP_WORDS, covered, stem, stems, word_count, words
 
 _PASSAGES, _SCANNED, _RERANKED = 8, 48, 12
-_PAGE_WORDS, _PAGE_LINES = 100, 4
+_PAGE_LINES = 4
+_WORDS_FOR_A_VALUE, _WORDS_FOR_A_DESCRIPTION = 70, 130
 _BELOW_THE_BEST, _UNRELATED = 6.0, -9.0
 _UNRELATED_TO_AN_ASPECT, _UNRELATED_TO_CUES = -14.0, -6.5
 _IMPLIED = 0.3
@@ -131,11 +132,13 @@ def _scored(query: str, texts: Mapping[Line, str], ctx: RunContext, cues: str = 
     return sorted(scored, key=lambda line: -line.merit)
 
 
-def page_of(lines: Sequence[Line], ctx: RunContext) -> list[Line]:
-    page: list[Line] = []
-    for line in lines[: scaled(_PAGE_LINES, ctx)]:
-        has_room = sum(word_count(each.shown) for each in page) < scaled(_PAGE_WORDS, ctx)
-        if has_room and line.merit >= lines[0].merit - _BELOW_THE_BEST:
+def page_of(lines: Sequence[Line], column: Column, ctx: RunContext) -> list[Line]:
+    """The best line, and those close behind it that fit."""
+    room = scaled(_WORDS_FOR_A_DESCRIPTION if column.type == "text" else _WORDS_FOR_A_VALUE, ctx)
+    page = list(lines[:1])
+    for line in lines[1 : scaled(_PAGE_LINES, ctx)]:
+        fits = sum(word_count(each.shown) for each in (*page, line)) <= room
+        if fits and line.merit >= lines[0].merit - _BELOW_THE_BEST:
             page.append(line)
     return page
 

@@ -36,7 +36,7 @@ class Reply(BaseModel):
 def pages_for(lines: Sequence[Line], column: Column, ctx: RunContext) -> list[list[Line]]:
     """Sources that may each give a value of their own are read apart, so that none is outvoted."""
     if column.type == "text":
-        return [page_of(lines, ctx)] if lines else []
+        return [page_of(lines, column, ctx)] if lines else []
     near = (
         line
         for line in lines
@@ -44,7 +44,8 @@ def pages_for(lines: Sequence[Line], column: Column, ctx: RunContext) -> list[li
     )
     sources = list(dict.fromkeys(line.fact.passage.source for line in near))[:_SOURCES]
     return [
-        page_of([x for x in lines if x.fact.passage.source == source], ctx) for source in sources
+        page_of([x for x in lines if x.fact.passage.source == source], column, ctx)
+        for source in sources
     ]
 
 
