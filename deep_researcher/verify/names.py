@@ -76,9 +76,12 @@ def missing_names(claim: str, source: str) -> list[str]:
     known = set(re.findall(r"\w+", folded)) | set(_acronyms(source))
     known |= {MONTHS[word] for word in known if word in MONTHS}
     known |= {month for n, month in enumerate(MONTH_NAMES, 1) if f"-{n:02}-" in source}
-    known |= {alias for group in _ALIASES if group & known for alias in group}
+    aliases = {alias for group in _ALIASES if group & known for alias in group}
+    known |= aliases
+    # Only an abbreviation that the source writes: another name may well have the same initials.
+    written = aliases | {_fold(token) for token in _TOKEN.findall(source) if token.isupper()}
     shortened = {
-        word for short, run in _acronyms(claim).items() if short in known for word in run.split()
+        word for short, run in _acronyms(claim).items() if short in written for word in run.split()
     }
     shortened |= set(re.findall(r"\b([A-Z]{2,})s\b", source))
     return [name for name in names(claim) if not (name in shortened or _has(name, known, folded))]

@@ -158,3 +158,27 @@ def test_a_rule_catches_what_the_model_lets_through(source, claim, expected):
 def test_a_qualifier_is_not_dropped(source, false, true):
     assert "it drops" in reason(source, false)
     assert not reason(source, true)
+
+
+@pytest.mark.parametrize(
+    ("source", "claim", "name"),
+    [
+        ("Barges sail from the Port of Bergen.", "Barges sail from the Port of Boston.", "Boston"),
+        ("The mill is run by Olaf Berg.", "The mill is run by Ida Strand.", "Ida"),
+        ("Ships go by the laws of the State of Maine.", "The State of Mainz has laws.", "Mainz"),
+    ],
+)
+def test_shared_initials_do_not_make_two_names_one(source, claim, name):
+    assert reason(source, claim) == f'the name "{name}" is not in the source'
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("The WHO closed the mill.", "The mill was closed by the World Health Organization."),
+        ("The World Health Organization closed the mill.", "The mill was closed by the WHO."),
+        ("The mill sold to American firms.", "The mill sold to firms of the United States."),
+    ],
+)
+def test_a_name_may_be_spelt_out_or_abbreviated(source, claim):
+    assert not reason(source, claim)
