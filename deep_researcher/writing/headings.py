@@ -13,7 +13,7 @@ from deep_researcher.text.language import language_of
 from deep_researcher.text.markup import plain
 from deep_researcher.text.words import STOP_WORDS, covered, stem, stems, word_count, words
 
-_EXCERPT_WORDS, _EXCERPT_SENTENCES = 45, 5
+_EXCERPT_WORDS = 90
 _SUBJECT_WORDS = 25
 _LONGEST = 14
 _MOST_JOINED = 3
@@ -29,7 +29,7 @@ def name_sections(
     *,
     by_model: bool = True,
 ) -> list[str]:
-    """For each section, given as its sentences.
+    """For each section, given as the texts of its paragraphs.
 
     None repeats one that is `taken`, the first of which is the report's title.
     """
@@ -71,12 +71,9 @@ def _tidied(reply: str) -> str:
     return quoted[1].strip(" .:") if quoted else heading
 
 
-def _excerpt(sentences: Sequence[str]) -> str:
-    """The starts of a few, from first to last. Shown only the opening, a model names only that."""
-    count = min(len(sentences), _EXCERPT_SENTENCES)
-    step, share = (len(sentences) - 1) / max(count - 1, 1), _EXCERPT_WORDS // count
-    chosen = (sentences[round(n * step)] for n in range(count))
-    return " … ".join(" ".join(text.split()[:share])[: 12 * share] for text in chosen)
+def _excerpt(texts: Sequence[str]) -> str:
+    share = max(_EXCERPT_WORDS // len(texts), 15)
+    return " … ".join(" ".join(text.split()[:share])[: 12 * share] for text in texts)
 
 
 def _is_grounded(heading: str, text: str, least: float) -> bool:

@@ -55,7 +55,7 @@ def arrange(
     bare = [section for section in sections if not section.heading]
     headings = iter(
         name_sections(
-            [[s.text for p in section.paragraphs for s in p.sentences] for section in bare],
+            [[paragraph.text for paragraph in section.paragraphs] for section in bare],
             [list(map(origin, section.paragraphs)) for section in bare],
             [*taken, *(section.heading for section in sections if section.heading)],
             ctx,

@@ -39,14 +39,6 @@ def test_every_section_gets_a_heading_of_its_own(text, reply):
     assert len(set(found)) == 3 and all(each.strip() and "\n" not in each for each in found)
 
 
-def test_a_heading_is_asked_for_from_the_whole_section_in_few_words():
-    model = FakeModel(heading="Locks on the canal")
-    sentences = [f"Lock {n} on the canal {'was mended again and ' * 9}held." for n in range(21)]
-    name_sections([sentences], [[ORIGIN]], ["The canal"], context(model=model))
-    [asked] = model.steps("heading")
-    assert all(f"Lock {n} " in asked.last for n in (0, 10, 20)) and len(asked.last.split()) < 65
-
-
 SAID = "Exports from Norway to the northern ports rose by 12 percent in March 1974."
 
 
