@@ -2,6 +2,7 @@
 
 import random
 import time
+import timeit
 import tracemalloc
 from contextlib import suppress
 
@@ -68,11 +69,12 @@ def read_as(name):
 )
 def test_time_grows_in_line_with_the_text(parse, piece):
     def cost(size):
-        start = time.process_time()
-        parse(f"x {piece * (size // len(piece))}x")
-        return time.process_time() - start
+        text = f"x {piece * (size // len(piece))}x"
+        # timeit pauses the garbage collector, whose pass over the test run outlasts the parse.
+        return min(timeit.repeat(lambda: parse(text), timer=time.process_time, number=1, repeat=3))
 
-    assert cost(64_000) < 0.2 + 30 * cost(8_000)
+    # Linear growth gives 64 times, and quadratic 4,096: too far apart for noise to confuse.
+    assert cost(64_000) < 0.2 + 300 * cost(1_000)
 
 
 @pytest.mark.parametrize("parse", [sentence_spans, read_as("a.log")])
