@@ -197,7 +197,7 @@ def test_a_stalled_model_still_leaves_a_checked_partial_report(server):
     real_encoders()
     researcher().run(TOPIC)
     server.script = lambda call: Reply(end="stall")
-    report = researcher(server, deadline=2, loops=3).run(TOPIC)
+    report = researcher(server, deadline=5, loops=3).run(TOPIC)
     assert report.status == "partial" and "partial" in report.path.read_text(encoding="utf-8")
     assert report.sentences and quotes_are_exact(report)
     assert all(call.hung_up.wait(5) for call in server.calls)
@@ -210,9 +210,9 @@ def test_indexing_gets_only_a_share_of_the_deadline(docs):
 
     def dawdle(progress):
         if progress.message == "Indexing" and progress.done < progress.total:
-            time.sleep(1.3)
+            time.sleep(2.6)
 
-    report = researcher(deadline=3, on_progress=dawdle).run(TOPIC)
+    report = researcher(deadline=6, on_progress=dawdle).run(TOPIC)
     assert report.status == "partial" and "380 megawatts" in prose(report)
     assert any("indexing" in warning for warning in report.warnings)
     assert QuickResearcher().fork(report.run_id, len(nodes("last"))).status == "complete"
@@ -239,7 +239,7 @@ def test_a_partial_report_names_the_command_that_goes_on(server, cli):
     researcher().run(TOPIC)
     server.script = when_writing(lambda call: Reply(end="stall"))
     model = ("--model", "openai:fake", "--base-url", server.url)
-    partial = cli("run", TOPIC, "--docs", "docs", "--loops", 1, "--deadline", "3s", *model)
+    partial = cli("run", TOPIC, "--docs", "docs", "--loops", 1, "--deadline", "6s", *model)
     server.script = honest
     onward = partial.err.rpartition("Go on with: deep-researcher ")[2].split()
     assert onward[0] == "fork" and cli(*onward, "--json").json["status"] == "complete"

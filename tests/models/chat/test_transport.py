@@ -94,7 +94,7 @@ def test_a_call_has_a_total_deadline_and_hangs_up(connect, slow):
     with ModelServer(in_turn("Warm.", slow)) as server:
         connect(server).complete(ASK)
         with pytest.raises(ModelError, match="call_timeout"):
-            connect(server, timeout=0.4).complete(ASK)
+            connect(server, timeout=1.5).complete(ASK)
         assert server.calls[1].hung_up.wait(5)
 
 

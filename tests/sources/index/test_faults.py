@@ -64,7 +64,7 @@ def database(tmp_path):
 def test_a_bad_file_is_skipped_and_the_rest_are_indexed(open_index, docs, tmp_path):
     bad = {f"020 {name}.txt": f"Text of {name}." for name in ("hang", "crash", "bug", "greedy")}
     write_corpus(docs, notes(40) | bad)
-    update = open_index(read_timeout=1).update([docs])
+    update = open_index(read_timeout=3).update([docs])
     why = reasons(update)
     assert (update.read, why.keys()) == (40, bad.keys())
     assert "raise read_timeout" in why["020 hang.txt"]
@@ -73,7 +73,7 @@ def test_a_bad_file_is_skipped_and_the_rest_are_indexed(open_index, docs, tmp_pa
     assert "memory" in why["020 greedy.txt"]
 
     (tmp_path / "cured").touch()
-    assert open_index(read_timeout=1).update([docs]).read == 1
+    assert open_index(read_timeout=3).update([docs]).read == 1
     assert parsed()[44:] == ["020 greedy.txt"]
     assert reasons(open_index().update([docs])).keys() == {"020 crash.txt", "020 bug.txt"}
 

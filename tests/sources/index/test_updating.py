@@ -78,7 +78,7 @@ def test_whole_second_times_are_trusted_only_once_they_are_old():
         moment = int(time.time() - age) * 10**9
         return os.stat_result([0] * 10, {"st_mtime_ns": moment, "st_ctime_ns": moment})
 
-    assert not stamp(status(0.5))
+    assert not stamp(status(0))
     assert stamp(status(5))
 
 

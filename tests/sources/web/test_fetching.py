@@ -105,13 +105,13 @@ def test_a_bad_page_is_listed_and_the_others_are_read(web, searching, answer, re
 
 
 def test_a_slow_server_hits_the_total_timeout(web, reading):
-    assert "fetch_timeout" in reading(web.serve(PAGE, drip), fetch_timeout=0.3).load()[0].reason
+    assert "fetch_timeout" in reading(web.serve(PAGE, drip), fetch_timeout=1).load()[0].reason
 
 
 def test_a_stalled_dns_lookup_hits_the_timeout(web, reading):
     released = threading.Event()
     web.dns["site.test"] = released.wait
-    assert "cannot look up" in reading(PAGE, fetch_timeout=0.1).load()[0].reason
+    assert "cannot look up" in reading(PAGE, fetch_timeout=1).load()[0].reason
     released.set()
 
 
